@@ -27,7 +27,7 @@ benchmark: .venv/installed-for-tests
 	$(BIN)/python -m tests.browser.harness
 	for name in evaluate blocks advice sensitivity plan designer read_runs; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
-.venv/installed: pyproject.toml binder/requirements.txt $(wildcard reliabudget/launch/voila/*)
+.venv/installed: pyproject.toml binder/requirements.txt $(wildcard reliabudget/cli/launch/voila/*)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11+ is needed. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint binder/requirements.txt --editable .

@@ -6,7 +6,38 @@ from .advice.findings import Finding as Finding, review as review
 from .advice.fixes import Fix as Fix, rank_ceilings as rank_ceilings, rank_fixes as rank_fixes
 from .advice.placement import GatePlan as GatePlan, gate_plans as gate_plans, place_gates as place_gates
 from .advice.planning import Plan as Plan, plan as plan
-from .advice.release import ReleaseCheck as ReleaseCheck, check as check
+from .analysis.chains import vote_margin as vote_margin
+from .analysis.compounding import horizon as horizon, required_p as required_p
+from .analysis.limits import Requirement as Requirement
+from .analysis.measuring import MeasuringPlan as MeasuringPlan, measuring_plan as measuring_plan
+from .analysis.money import Money as Money
+from .analysis.result import Result as Result, evaluate as evaluate
+from .analysis.sensitivity import sensitivity as sensitivity
+from .analysis.uncertainty import interval as interval
+from .design.blocks import (
+    Approval as Approval,
+    Block as Block,
+    Branch as Branch,
+    Code as Code,
+    ForEach as ForEach,
+    Gate as Gate,
+    Handoff as Handoff,
+    Human as Human,
+    Lane as Lane,
+    Loop as Loop,
+    Model as Model,
+    Option as Option,
+    Parallel as Parallel,
+    Path as Path,
+    Revise as Revise,
+    Workflow as Workflow,
+)
+from .design.errors import InputError as InputError
+from .design.files.disk import load as load, save as save, save_table as save_table
+from .design.files.published import published as published
+from .design.files.shipped import example as example
+from .design.options import with_options as with_options
+from .design.repeats import assume_repeats as assume_repeats
 from .evidence.calibration import Calibration as Calibration, calibrate as calibrate
 from .evidence.figures import Figure as Figure, runs_needed as runs_needed
 from .evidence.filled import Traced as Traced
@@ -28,47 +59,16 @@ from .evidence.reading import (
     read_systems as read_systems,
 )
 from .evidence.regression import Regression as Regression, regression_gate as regression_gate
+from .evidence.release import ReleaseCheck as ReleaseCheck, check as check
 from .evidence.runs import Runs as Runs
 from .evidence.steps import read_steps as read_steps
 from .evidence.stress import stress_surface as stress_surface
-from .figures.chains import vote_margin as vote_margin
-from .figures.compounding import horizon as horizon, required_p as required_p
-from .figures.limits import Requirement as Requirement
-from .figures.money import Money as Money
-from .figures.sensitivity import sensitivity as sensitivity
-from .figures.uncertainty import interval as interval
-from .files.disk import load as load, save as save, save_table as save_table
-from .files.published import published as published
-from .files.shipped import example as example
-from .report.document import save_report as save_report
-from .report.links import link as link
-from .simulation.runs import simulate as simulate, step_load as step_load
-from .verdict.measuring import MeasuringPlan as MeasuringPlan, measuring_plan as measuring_plan
-from .verdict.result import Result as Result, evaluate as evaluate
+from .model.simulation import simulate as simulate, step_load as step_load
+from .views.report.document import save_report as save_report
+from .views.report.links import link as link
 from .widgets.app import app as app
 from .widgets.calculators import Calculator as Calculator
 from .widgets.designer import Designer as Designer
 from .widgets.exercises import Exercise as Exercise
-from .workflow.blocks import (
-    Approval as Approval,
-    Block as Block,
-    Branch as Branch,
-    Code as Code,
-    ForEach as ForEach,
-    Gate as Gate,
-    Handoff as Handoff,
-    Human as Human,
-    Lane as Lane,
-    Loop as Loop,
-    Model as Model,
-    Option as Option,
-    Parallel as Parallel,
-    Path as Path,
-    Revise as Revise,
-    Workflow as Workflow,
-)
-from .workflow.errors import InputError as InputError
-from .workflow.options import with_options as with_options
-from .workflow.repeats import assume_repeats as assume_repeats
 
 __version__: str

@@ -2,7 +2,7 @@
 
 import random
 
-from reliabudget.workflow.blocks import KINDS, Lane, Path, Workflow
+from reliabudget.design.blocks import KINDS, Lane, Path, Workflow
 
 GATED = ("model", "code", "human", "gate", "approval")
 _WEIGHTS = {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import stormpy
 
-from reliabudget.workflow.blocks import OUTCOMES, Approval, Gate, Model, Step
+from reliabudget.design.blocks import OUTCOMES, Approval, Gate, Model, Step
 
 _END = {outcome: place for place, outcome in enumerate(OUTCOMES)}
 _OVER = f"at<{len(OUTCOMES)}"

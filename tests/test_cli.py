@@ -10,7 +10,7 @@ import pytest
 
 import reliabudget as rb
 from reliabudget.cli import main
-from reliabudget.launch import copy_notebooks
+from reliabudget.cli.launch import copy_notebooks
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ import json
 import pytest
 
 import reliabudget as rb
-from reliabudget.files.shipped import NOTEBOOKS, example_names
-from reliabudget.launch import copy_notebooks
+from reliabudget.cli.launch import copy_notebooks
+from reliabudget.design.files.shipped import NOTEBOOKS, example_names
 
 CELLS = json.loads((NOTEBOOKS / "design-review.ipynb").read_text("utf-8"))["cells"]
 OPENING, *LATER = ("".join(cell["source"]) for cell in CELLS if cell["cell_type"] == "code")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import reliabudget as rb
-from reliabudget.workflow.blocks import KINDS
-from reliabudget.workflow.record import specs
+from reliabudget.design.blocks import KINDS
+from reliabudget.design.record import specs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

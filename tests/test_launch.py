@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 import reliabudget as rb
-from reliabudget.files.shipped import NOTEBOOKS
+from reliabudget.design.files.shipped import NOTEBOOKS
 
 ROOT = Path(__file__).parents[1]
 
@@ -22,7 +22,7 @@ def test_binder_gets_the_notebook_that_was_made_for_its_jupyterlab():
 
 
 def test_the_design_review_starts_with_a_cell_that_jupyterlab_runs_by_itself():
-    script = (ROOT / "reliabudget/launch/labextensions/reliabudget-open/static/open.js").read_text()
+    script = (ROOT / "reliabudget/cli/launch/labextensions/reliabudget-open/static/open.js").read_text()
     [opening] = re.findall(r"const OPENING = /(.*)/;", script)
     cells = nbformat.read(NOTEBOOKS / "design-review.ipynb", as_version=4).cells
     assert re.match(opening, next(cell.source for cell in cells if cell.cell_type == "code").strip())

@@ -12,10 +12,10 @@ from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parents[1]
 USE_IT = """
-import pathlib, reliabudget as rb, reliabudget.launch
+import pathlib, reliabudget as rb, reliabudget.cli.launch
 rb.save(rb.example("refund"), "refund.yaml")
 rb.save_report(rb.app().children[1].workflow, "report.html")
-reliabudget.launch.copy_notebooks(pathlib.Path("copy"))
+reliabudget.cli.launch.copy_notebooks(pathlib.Path("copy"))
 print(rb.__file__)
 """
 
@@ -52,7 +52,7 @@ def test_a_wheel_holds_all_that_the_product_needs(python, installed, tmp_path):
         path.name for path in ROOT.glob("notebooks/[!.]*")
     }
     assert (installed / "share/jupyter/voila/templates/reliabudget/index.html.j2").is_file()
-    assert (installed / "reliabudget/launch/labextensions/reliabudget-open/static/open.js").is_file()
+    assert (installed / "reliabudget/cli/launch/labextensions/reliabudget-open/static/open.js").is_file()
 
 
 def test_a_type_checker_passes_the_readme_and_fails_wrong_calls(python, installed, tmp_path):

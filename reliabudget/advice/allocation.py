@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from reliabudget.figures.assessment import Assessment, assess
-from reliabudget.figures.compounding import meets
-from reliabudget.figures.outcomes import success
+from reliabudget.analysis.assessment import Assessment, assess
+from reliabudget.analysis.compounding import meets
+from reliabudget.analysis.outcomes import success
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import REQUIREMENT, Block, Check, Work, Workflow
+from reliabudget.design.edits import Address, numbering, rewrite, walk
+from reliabudget.design.errors import InputError, nearest, quoted
+from reliabudget.design.values import Chance, Choice, argument
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, ends_right
 from reliabudget.model.tasks import Tasks, average, tolerance
 from reliabudget.words import listed, named, percent, percents_apart
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import REQUIREMENT, Block, Check, Work, Workflow
-from reliabudget.workflow.edits import Address, numbering, rewrite, walk
-from reliabudget.workflow.errors import InputError, nearest, quoted
-from reliabudget.workflow.values import Chance, Choice, argument
 
 METHODS = {
     "equal": "One p for all, even below today's",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reliabudget.advice.fixes import tried
 from reliabudget.advice.levers import Lever
 from reliabudget.advice.offers import Offer
-from reliabudget.workflow.blocks import Block, Check, Workflow
+from reliabudget.design.blocks import Block, Check, Workflow
 
 _AIMS = {
     "money_saved": "save more money than it costs",

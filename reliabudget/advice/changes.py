@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from reliabudget.advice.matching import Matching, Placed, match, placed_blocks
-from reliabudget.verdict.fields import settings
+from reliabudget.analysis.fields import settings
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.edits import Address
+from reliabudget.design.record import Record
 from reliabudget.words import listed, named, plural
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.edits import Address
-from reliabudget.workflow.record import Record
 
 _Blocks = dict[Address, Placed]
 

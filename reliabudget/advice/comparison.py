@@ -7,9 +7,12 @@ from html import escape
 import pandas as pd
 
 from reliabudget.advice.changes import changes
-from reliabudget.figures.assessment import Assessment, assess
-from reliabudget.figures.budget import allowance
-from reliabudget.verdict.result import Result, result_of
+from reliabudget.analysis.assessment import Assessment, assess
+from reliabudget.analysis.budget import allowance
+from reliabudget.analysis.result import Result, result_of
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import OUTCOMES, Workflow
+from reliabudget.design.errors import InputError
 from reliabudget.words import (
     LABELS,
     amount,
@@ -22,9 +25,6 @@ from reliabudget.words import (
     signed,
     signed_amount,
 )
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import OUTCOMES, Workflow
-from reliabudget.workflow.errors import InputError
 
 _LONGEST_HEADING = 34  # With its number, it still fits a chart's legend.
 _MONTHLY = {

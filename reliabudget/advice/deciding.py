@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from reliabudget.advice.planning import Combination, Names, Plan, judged
 from reliabudget.advice.robustness import Flip, Robustness
-from reliabudget.figures.inputs import Input, guessed_odds, inputs
-from reliabudget.figures.limits import requirements
-from reliabudget.figures.outcomes import side_by_side
-from reliabudget.figures.varying import with_value
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.options import chosen, with_options
+from reliabudget.analysis.inputs import Input, guessed_odds, inputs
+from reliabudget.analysis.limits import requirements
+from reliabudget.analysis.outcomes import side_by_side
+from reliabudget.analysis.varying import with_value
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.options import chosen, with_options
 
 ENDS = ("low", "stated", "high")
 _MOST_GUESSES, _MOST_CONFIRMED = 3, 12

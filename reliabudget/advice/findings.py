@@ -11,15 +11,11 @@ from reliabudget.advice.fixes import NOISE, Fix, tried_both_ways
 from reliabudget.advice.levers import Assumptions, Lever
 from reliabudget.advice.offers import Offer, earlier, fits, names_of, outermost
 from reliabudget.advice.stretches import broken_up
-from reliabudget.figures.assessment import Assessment, assess
-from reliabudget.figures.compounding import meets
-from reliabudget.figures.unchecked import most_in_a_row, stretches
-from reliabudget.model.evaluator import Evaluation
-from reliabudget.model.exits import GIVEN_RIGHT, Array, Ending, chance_of
-from reliabudget.model.tasks import Tasks, average
-from reliabudget.words import named, of_the_budget, percent, plural, points
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import (
+from reliabudget.analysis.assessment import Assessment, assess
+from reliabudget.analysis.compounding import meets
+from reliabudget.analysis.unchecked import most_in_a_row, stretches
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import (
     ASSUMED,
     Approval,
     Block,
@@ -31,7 +27,11 @@ from reliabudget.workflow.blocks import (
     Work,
     Workflow,
 )
-from reliabudget.workflow.edits import Address, walk
+from reliabudget.design.edits import Address, walk
+from reliabudget.model.evaluator import Evaluation
+from reliabudget.model.exits import GIVEN_RIGHT, Array, Ending, chance_of
+from reliabudget.model.tasks import Tasks, average
+from reliabudget.words import named, of_the_budget, percent, plural, points
 
 RUBBER_STAMP = 0.3
 MOSTLY_LASTING = 0.5

@@ -13,14 +13,14 @@ from reliabudget.advice.offers import (
     title_of,
     with_usual_repeats,
 )
-from reliabudget.figures.money import money_lost
-from reliabudget.figures.outcomes import harm
+from reliabudget.analysis.money import money_lost
+from reliabudget.analysis.outcomes import harm
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.repeats import assume_repeats
+from reliabudget.design.values import Choice, argument
 from reliabudget.model.tasks import tolerance
 from reliabudget.words import points, signed_amount
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.repeats import assume_repeats
-from reliabudget.workflow.values import Choice, argument
 
 RANKINGS = {"success": "success_gained", "harm": "harm_avoided", "money": "money_saved"}
 NOISE = 1e-13

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
-from reliabudget.words import percent, plural, short
-from reliabudget.workflow.blocks import (
+from reliabudget.design.blocks import (
     ASSUMED,
     CHANCE,
     Approval,
@@ -18,9 +17,10 @@ from reliabudget.workflow.blocks import (
     Step,
     Work,
 )
-from reliabudget.workflow.edits import Address, rewrite
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Amount, Count, Text
+from reliabudget.design.edits import Address, rewrite
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Amount, Count, Text
+from reliabudget.words import percent, plural, short
 
 
 @declared

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reliabudget.verdict.fields import settings
-from reliabudget.workflow.blocks import Block, Workflow
-from reliabudget.workflow.edits import Address, walk
+from reliabudget.analysis.fields import settings
+from reliabudget.design.blocks import Block, Workflow
+from reliabudget.design.edits import Address, walk
 
 # What each likeness adds for two blocks of one name: its own fields, its home, the names inside it, and being
 # the very same object. Two edits in one home outweigh a twin elsewhere, but not a twin in that home.

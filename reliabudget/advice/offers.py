@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reliabudget.advice.levers import Lever
-from reliabudget.figures.outcomes import by_name, figures, what_if
+from reliabudget.analysis.outcomes import by_name, figures, what_if
+from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Approval, Block, Blocks, Check, Workflow
+from reliabudget.design.edits import Address, N, siblings, walk
+from reliabudget.design.repeats import assume_repeats
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array
 from reliabudget.model.tasks import Tasks, average
 from reliabudget.words import amount, listed, named
-from reliabudget.workflow.blocks import MOST_BLOCKS, MOST_NESTING, Approval, Block, Blocks, Check, Workflow
-from reliabudget.workflow.edits import Address, N, siblings, walk
-from reliabudget.workflow.repeats import assume_repeats
 
 _MOST_IN_A_TITLE, _MOST_MEMBERS = 3, 8
 

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reliabudget.figures.compounding import meets
-from reliabudget.figures.outcomes import what_if
+from reliabudget.analysis.compounding import meets
+from reliabudget.analysis.outcomes import what_if
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow
+from reliabudget.design.values import Count, argument
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, Exits, ends_right, fails, nothing, spend, take, then
 from reliabudget.model.gates import gate_rule
 from reliabudget.model.rule import Peers
 from reliabudget.model.tasks import Tasks, one_thread
 from reliabudget.words import short
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow
-from reliabudget.workflow.values import Count, argument
 
 OPTIMAL_UP_TO = 400  # Top-level blocks, repeats counted as copies
 _HOPELESS = 700.0  # Stands in for an infinite spend, so that differences stay defined

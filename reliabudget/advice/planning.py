@@ -12,16 +12,16 @@ from typing import NamedTuple
 import pandas as pd
 
 from reliabudget.advice.robustness import Robustness
-from reliabudget.figures.limits import Requirement, requirements
-from reliabudget.figures.money import human_hours, money_lost
-from reliabudget.figures.outcomes import harm, side_by_side
+from reliabudget.analysis.limits import Requirement, requirements
+from reliabudget.analysis.money import human_hours, money_lost
+from reliabudget.analysis.outcomes import harm, side_by_side
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import OUTCOMES, Blocks, Option, Workflow
+from reliabudget.design.blocks.changing import taker
+from reliabudget.design.errors import InputError
+from reliabudget.design.options import chosen, group_of, with_options
 from reliabudget.progress import progress_of
 from reliabudget.words import LABELS, amount, listed, named, number, percent, plural
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import OUTCOMES, Blocks, Option, Workflow
-from reliabudget.workflow.blocks.changing import taker
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.options import chosen, group_of, with_options
 
 MOST_COMBINATIONS = 4_096
 _BLOCKS_AT_ONCE = 20_000

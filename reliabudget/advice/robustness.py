@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from reliabudget.figures.limits import Requirement, requirements
-from reliabudget.figures.outcomes import side_by_side
-from reliabudget.figures.sensitivity import Sensitivity, Swing, sensitivity_of
+from reliabudget.analysis.limits import Requirement, requirements
+from reliabudget.analysis.outcomes import side_by_side
+from reliabudget.analysis.sensitivity import Sensitivity, Swing, sensitivity_of
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.repeats import assume_repeats, takes_fresh_chances
 from reliabudget.words import LABELS, listed, percent
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.repeats import assume_repeats, takes_fresh_chances
 
 _MOST_FLIPS_TOLD = 3
 _NOT_SWUNG = ("model_steps_in_a_row", "policy_violation")

@@ -6,10 +6,10 @@ from itertools import groupby, pairwise
 from reliabudget.advice.levers import Assumptions, Lever, new_gates
 from reliabudget.advice.offers import Offer, fits, names_of
 from reliabudget.advice.placement import GatePlan, gate_plans
-from reliabudget.figures.assessment import Assessment
+from reliabudget.analysis.assessment import Assessment
+from reliabudget.design.blocks import Block, Blocks, Checker, Workflow
+from reliabudget.design.edits import Address, block_at, walk
 from reliabudget.words import named, plural, short
-from reliabudget.workflow.blocks import Block, Blocks, Checker, Workflow
-from reliabudget.workflow.edits import Address, block_at, walk
 
 _MOST_RUNS, _MOST_STAGES, _MOST_OUTER = 2, 6, 2
 _WORTH_A_GATE = 0.03  # The share of the remaining failures that one more gate must remove

@@ -1,9 +1,9 @@
 """Breaking a long stretch of unchecked model steps into checked ones."""
 
 from reliabudget.advice.levers import Assumptions, reground
-from reliabudget.figures.unchecked import left_unseen, most_in_a_row
+from reliabudget.analysis.unchecked import left_unchecked, most_in_a_row
+from reliabudget.design.blocks import Block, Blocks, Loop
 from reliabudget.words import short
-from reliabudget.workflow.blocks import Block, Blocks, Loop
 
 
 def broken_up(blocks: Blocks, limit: int, assume: Assumptions) -> Blocks:
@@ -13,7 +13,7 @@ def broken_up(blocks: Blocks, limit: int, assume: Assumptions) -> Blocks:
     for block in (piece for whole in blocks for piece in _pieces(whole, limit, assume)):
         if block.can_double or most_in_a_row((*run, block)) > limit:
             done, run = [*done, *_checked(run, assume)], ()
-        if block.can_double or not (run or left_unseen((block,))):
+        if block.can_double or not (run or left_unchecked((block,))):
             done.append(block)
         else:
             run = (*run, block)
@@ -21,7 +21,7 @@ def broken_up(blocks: Blocks, limit: int, assume: Assumptions) -> Blocks:
 
 
 def _checked(run: Blocks, assume: Assumptions) -> Blocks:
-    return (assume.gate(f"Check after: {short(run[-1].name)}", run),) if left_unseen(run) else run
+    return (assume.gate(f"Check after: {short(run[-1].name)}", run),) if left_unchecked(run) else run
 
 
 def _pieces(block: Block, limit: int, assume: Assumptions) -> Blocks:
@@ -38,7 +38,7 @@ def _pieces(block: Block, limit: int, assume: Assumptions) -> Blocks:
             return _pieces(
                 block.replace(turns=1, repeat=min(block.turns * block.repeat, 10**9)), limit, assume
             )
-    if not left_unseen(one) or block.can_double:
+    if not left_unchecked(one) or block.can_double:
         return (one[0].replace(repeat=block.repeat),)
     size = max(1, limit // most_in_a_row(one))
     gates, rest = divmod(block.repeat, size)

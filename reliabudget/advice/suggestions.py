@@ -21,14 +21,14 @@ from reliabudget.advice.offers import (
     with_usual_repeats,
 )
 from reliabudget.advice.stages import stage_offers
-from reliabudget.figures.assessment import Assessment
-from reliabudget.figures.compounding import meets
-from reliabudget.figures.outcomes import harm
+from reliabudget.analysis.assessment import Assessment
+from reliabudget.analysis.compounding import meets
+from reliabudget.analysis.outcomes import harm
+from reliabudget.design.blocks import Approval, Block, Gate, Step, Workflow
+from reliabudget.design.edits import block_at, walk
+from reliabudget.design.repeats import assume_repeats
+from reliabudget.design.values import Choice, argument
 from reliabudget.words import amount, percent, points, signed_amount
-from reliabudget.workflow.blocks import Approval, Block, Gate, Step, Workflow
-from reliabudget.workflow.edits import block_at, walk
-from reliabudget.workflow.repeats import assume_repeats
-from reliabudget.workflow.values import Choice, argument
 
 _ALIKE = 1.5  # Effects within this factor of each other
 _LEAST_IN_A_GROUP = 3

@@ -14,7 +14,7 @@ import typer
 from reliabudget import __version__
 from reliabudget.cli import checking, design, grades, measure, planning
 from reliabudget.cli.output import show
-from reliabudget.workflow.errors import InputError
+from reliabudget.design.errors import InputError
 
 
 @contextmanager

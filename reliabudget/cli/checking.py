@@ -10,7 +10,7 @@ import reliabudget as rb
 from reliabudget.cli.design import File
 from reliabudget.cli.measure import Columns, in_flags, named_columns
 from reliabudget.cli.output import AsJson, show, show_json
-from reliabudget.workflow.errors import InputError, quoted
+from reliabudget.design.errors import InputError, quoted
 
 
 def check(

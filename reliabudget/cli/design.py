@@ -9,10 +9,10 @@ from typer import Argument, Option
 
 import reliabudget as rb
 from reliabudget.cli.output import AsJson, show, show_json
-from reliabudget.files.disk import expanded
-from reliabudget.files.schema import json_schema
+from reliabudget.design.errors import InputError
+from reliabudget.design.files.disk import expanded
+from reliabudget.design.files.schema import json_schema
 from reliabudget.words import budget_share, points, short
-from reliabudget.workflow.errors import InputError
 
 File = Annotated[Path, Argument(help="A workflow: YAML, JSON, or a spreadsheet of steps.")]
 Port = Annotated[int | None, Option(min=1, max=65535, help="The port on 127.0.0.1.")]
@@ -27,7 +27,7 @@ def lab(
     browser: Browser = True,
 ) -> None:
     """Open JupyterLab on a copy of the notebooks. A notebook that is already there is never overwritten."""
-    from reliabudget import launch
+    from reliabudget.cli import launch
 
     launch.lab(folder, port, browser)
 
@@ -38,7 +38,7 @@ def app(
     browser: Browser = True,
 ) -> None:
     """Serve the Designer and the calculators as an app, with the code hidden."""
-    from reliabudget import launch
+    from reliabudget.cli import launch
 
     launch.app(file, port, browser)
 
@@ -49,10 +49,10 @@ def evaluate(
     table: Annotated[Path | None, Option(help="Also write the budget table to this .xlsx or .csv.")] = None,
 ) -> None:
     """Print a workflow's outcomes, cost and budget."""
-    from reliabudget.figures.assessment import assess
-    from reliabudget.figures.uncertainty import uncertainty
-    from reliabudget.verdict.result import result_of
-    from reliabudget.verdict.sentences import as_text, notes
+    from reliabudget.analysis.assessment import assess
+    from reliabudget.analysis.result import result_of
+    from reliabudget.analysis.sentences import as_text, notes
+    from reliabudget.analysis.uncertainty import uncertainty
 
     flow = rb.load(file)
     result = result_of(assessed := assess(flow))
@@ -103,7 +103,7 @@ def link(
     app: Annotated[str | None, Option(help="A running app's address, instead of Binder.")] = None,
 ) -> None:
     """Print a link that opens the app on this design."""
-    from reliabudget.report.links import reach_of
+    from reliabudget.views.report.links import reach_of
 
     show(address := rb.link(rb.load(file), repo=repo, ref=ref, hub=hub, app=app))
     show(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reliabudget.cli.output import AsJson, show, show_json
-from reliabudget.workflow.errors import InputError
+from reliabudget.design.errors import InputError
 
 
 def grades(
@@ -23,10 +23,10 @@ def grades(
     as_json: AsJson = False,
 ) -> None:
     """Fill a design from graded tries, or write an empty sheet for them."""
+    from reliabudget.analysis.result import evaluate
+    from reliabudget.design.files.disk import load, save, save_table
     from reliabudget.evidence.filling import fill_steps
     from reliabudget.evidence.grades import HOW_TO_GRADE, empty_sheet, read_grades
-    from reliabudget.files.disk import load, save, save_table
-    from reliabudget.verdict.result import evaluate
 
     flow = load(file)
     if table:

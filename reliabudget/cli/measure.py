@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from reliabudget.cli.output import AsJson, show, show_json
-from reliabudget.workflow.errors import InputError, quoted
+from reliabudget.design.errors import InputError, quoted
 
 if TYPE_CHECKING:
     from reliabudget.evidence.regression import Regression
@@ -24,7 +24,7 @@ Columns = Annotated[
 @contextmanager
 def in_flags() -> Iterator[None]:
     """A reader's question names an option as Python spells it."""
-    from reliabudget.readers.columns import UnclearColumn
+    from reliabudget.evidence.readers.columns import UnclearColumn
 
     try:
         yield
@@ -86,9 +86,9 @@ def steps(
     as_json: AsJson = False,
 ) -> None:
     """Count each step's calls and failures in traces, and fill or draft a workflow with them."""
+    from reliabudget.design.files.disk import load, save
     from reliabudget.evidence.filling import draft_workflow, fill_steps
     from reliabudget.evidence.steps import read_steps
-    from reliabudget.files.disk import load, save
 
     if fill and not output:
         raise InputError("Say where the filled workflow goes, with --output. It may be the same file.")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from reliabudget.workflow.errors import InputError
+from reliabudget.design.errors import InputError
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 
+from reliabudget.analysis.consistency import pass_hats
+from reliabudget.analysis.outcomes import success
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import CALIBRATED, MOST_CORRELATION, Block, Work, Workflow
+from reliabudget.design.edits import Address, rewrite, walk
+from reliabudget.design.values import Choice, argument
 from reliabudget.evidence.runs import ALL_PASS, Runs
-from reliabudget.figures.consistency import pass_hats
-from reliabudget.figures.outcomes import success
 from reliabudget.words import number, percent, plural, points
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import CALIBRATED, MOST_CORRELATION, Block, Work, Workflow
-from reliabudget.workflow.edits import Address, rewrite, walk
-from reliabudget.workflow.values import Choice, argument
 
 _MATCH = 5e-4  # Half of the last digit that is shown.
 

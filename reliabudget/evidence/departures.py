@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.special import rel_entr
 
+from reliabudget.analysis.proportions import exact_interval
+from reliabudget.design.blocks import Work, Workflow
+from reliabudget.design.edits import walk
 from reliabudget.evidence.filled import naming
+from reliabudget.evidence.readers.tables import column_key
 from reliabudget.evidence.steps import read_steps
-from reliabudget.figures.proportions import exact_interval
-from reliabudget.readers.tables import column_key
 from reliabudget.words import named, percents_apart, plural
-from reliabudget.workflow.blocks import Work, Workflow
-from reliabudget.workflow.edits import walk
 
 
 class Departure(NamedTuple):

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliabudget.readers.columns import Cells, Named, Roles, UnclearColumn, missing_column
-from reliabudget.readers.scores import COUNT, Grade, amount, grade
-from reliabudget.readers.sources import FORMATS, Source, open_source
-from reliabudget.readers.tables import column_key
-from reliabudget.readers.tally import tally
+from reliabudget.design.blocks import HARMS, OUTCOMES
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.design.values import Choice, argument
+from reliabudget.evidence.readers.columns import Cells, Named, Roles, UnclearColumn, missing_column
+from reliabudget.evidence.readers.scores import COUNT, Grade, amount, grade
+from reliabudget.evidence.readers.sources import FORMATS, Source, open_source
+from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.readers.tally import tally
 from reliabudget.words import LABELS, listed, plural
-from reliabudget.workflow.blocks import HARMS, OUTCOMES
-from reliabudget.workflow.errors import InputError, quoted
-from reliabudget.workflow.values import Choice, argument
 
 Ending = frozenset[str]
 

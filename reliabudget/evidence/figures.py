@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from reliabudget.design.values import Count, Probability, argument
 from reliabudget.words import percent, plural
-from reliabudget.workflow.values import Count, Probability, argument
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]

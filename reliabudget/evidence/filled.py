@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reliabudget.design.blocks import Workflow
 from reliabudget.words import listed, named
-from reliabudget.workflow.blocks import Workflow
 
 
 @dataclass(frozen=True, repr=False)

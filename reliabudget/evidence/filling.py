@@ -4,17 +4,17 @@ from typing import Any
 
 import pandas as pd
 
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import KINDS, Block, Loop, Step, Workflow
+from reliabudget.design.edits import Address, rewrite, walk
+from reliabudget.design.errors import InputError
+from reliabudget.design.values import doubt_of, written
 from reliabudget.evidence.filled import Traced, naming
 from reliabudget.evidence.graded import fill_from_grades
 from reliabudget.evidence.grades import Grades
+from reliabudget.evidence.readers.tables import column_key
 from reliabudget.evidence.steps import ONLY_RAISED
-from reliabudget.readers.tables import column_key
 from reliabudget.words import plural
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.blocks import KINDS, Block, Loop, Step, Workflow
-from reliabudget.workflow.edits import Address, rewrite, walk
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.values import doubt_of, written
 
 UNMEASURED = "silent failures unmeasured"
 

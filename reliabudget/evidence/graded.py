@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from reliabudget.design.blocks import MEASURED, MOST_CORRELATION, Block, Check, Step, Workflow
+from reliabudget.design.edits import Address, rewrite, walk
+from reliabudget.design.errors import InputError, nearest, quoted
 from reliabudget.evidence.filled import Traced, naming
 from reliabudget.evidence.grades import Grades
 from reliabudget.evidence.repeat_rates import Tries, same_verdict, shared_difficulty
 from reliabudget.words import named, number, percent, plural
-from reliabudget.workflow.blocks import MEASURED, MOST_CORRELATION, Block, Check, Step, Workflow
-from reliabudget.workflow.edits import Address, rewrite, walk
-from reliabudget.workflow.errors import InputError, nearest, quoted
 
 _FEW_TASKS = 20
 

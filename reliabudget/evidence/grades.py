@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliabudget.readers.columns import Cells, Named, Roles, missing_column
-from reliabudget.readers.scores import COUNT, Grade, grade, meaning_of_p
-from reliabudget.readers.sources import FORMATS, Source, open_source
-from reliabudget.readers.tables import column_key
-from reliabudget.readers.tally import tally
+from reliabudget.design.blocks import Check, Step, Workflow
+from reliabudget.design.edits import walk
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.design.values import Count, argument
+from reliabudget.evidence.readers.columns import Cells, Named, Roles, missing_column
+from reliabudget.evidence.readers.scores import COUNT, Grade, grade, meaning_of_p
+from reliabudget.evidence.readers.sources import FORMATS, Source, open_source
+from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.readers.tally import tally
 from reliabudget.words import plural
-from reliabudget.workflow.blocks import Check, Step, Workflow
-from reliabudget.workflow.edits import walk
-from reliabudget.workflow.errors import InputError, quoted
-from reliabudget.workflow.values import Count, argument
 
 MOST_SHEET_ROWS = 50_000
 HOW_TO_GRADE = (
@@ -45,7 +45,7 @@ _YES_OR_NO = re.compile(r"true|t|yes|y|wahr|vrai|verdadero|1|false|f|no|n|falsch
 class Grades:
     """Graded tries of a design's blocks, for `fill_steps`.
 
-    rows: so many `tries` alike in `task`, `trial`, `block`, `correct` and `flagged`, which is 1, 0 or missing.
+    rows: so many `tries` alike in `task`, `trial`, `block`, `correct`, `errored` and `flagged` (1, 0 or NaN).
     notes: all that was assumed or left out in reading.
     """
 
@@ -104,6 +104,7 @@ def read_grades(source: Any, *, filename: str | None = None, **columns: Named) -
     rows = frame[["task", "block"]].assign(
         trial=frame.get("run"),
         correct=grades == Grade.PASSED,
+        errored=grades == Grade.ERRORED,
         flagged=cells.read("flagged", _flag),
         tries=tries,
     )

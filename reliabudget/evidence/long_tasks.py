@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
+from reliabudget.design.arguments import guarded
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.design.values import Count, argument
 from reliabudget.evidence.figures import Figure, Floats, K
 from reliabudget.evidence.noted import noted
+from reliabudget.evidence.readers.scores import amount
 from reliabudget.evidence.runs import Runs
-from reliabudget.readers.scores import amount
 from reliabudget.words import number, percent, plural
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.errors import InputError, quoted
-from reliabudget.workflow.values import Count, argument
 
 _LEVELS = (0.5, 0.8)
 _BY_LENGTH = ("tiny", "very short", "short", "medium", "long", "very long")

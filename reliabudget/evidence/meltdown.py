@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reliabudget.design.errors import InputError
+from reliabudget.design.values import Amount, Count, argument
 from reliabudget.evidence.figures import Figure, mean_over_tasks
-from reliabudget.readers.calls import read_calls
-from reliabudget.readers.columns import Named
+from reliabudget.evidence.readers.calls import read_calls
+from reliabudget.evidence.readers.columns import Named
 from reliabudget.words import number, plural
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.values import Amount, Count, argument
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.special import ndtri
 
+from reliabudget.analysis.assessment import assess
+from reliabudget.analysis.measuring import rounded_up
+from reliabudget.analysis.proportions import exact_interval
+from reliabudget.analysis.uncertainty import uncertainty
+from reliabudget.design.blocks import OUTCOMES, Workflow
 from reliabudget.evidence.departures import Departure, departures
 from reliabudget.evidence.endings import ANY, ENDINGS, Ending, Endings
-from reliabudget.figures.assessment import assess
-from reliabudget.figures.proportions import exact_interval
-from reliabudget.figures.uncertainty import uncertainty
-from reliabudget.verdict.measuring import rounded_up
 from reliabudget.words import LABELS, listed, percent, percents_apart, plural
-from reliabudget.workflow.blocks import OUTCOMES, Workflow
 
 FALSE_ALARMS, _EACH = 0.05, 0.01  # Over all outcomes together, and for one
 MEANINGS = {name: LABELS[name] for name in OUTCOMES} | {

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.design.values import Choice, argument
+from reliabudget.evidence.formats.log import counted
 from reliabudget.evidence.noted import noted
+from reliabudget.evidence.readers.columns import Named
+from reliabudget.evidence.readers.trials import COUNTS, Systems, read_trials
 from reliabudget.evidence.runs import Runs
 from reliabudget.progress import Progress
-from reliabudget.readers.columns import Named
-from reliabudget.readers.formats.log import counted
-from reliabudget.readers.trials import COUNTS, Systems, read_trials
-from reliabudget.workflow.errors import InputError, quoted
-from reliabudget.workflow.values import Choice, argument
 
 _FAILURES = {
     "failed": "uncategorised",

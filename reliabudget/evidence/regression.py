@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from reliabudget.design.arguments import guarded
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.design.values import argument
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import Counts, Figure, K, all_of, mean_over_tasks
 from reliabudget.evidence.runs import Runs, pass_hat_name
 from reliabudget.words import percent, plural, points
-from reliabudget.workflow.arguments import guarded
-from reliabudget.workflow.errors import InputError, quoted
-from reliabudget.workflow.values import argument
 
 FALSE_ALARMS = 0.05
 POWER = 0.8

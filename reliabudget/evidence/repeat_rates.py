@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri
 
+from reliabudget.design.blocks import MOST_CORRELATION
+from reliabudget.design.values import Chance
 from reliabudget.model.exits import Array
-from reliabudget.workflow.blocks import MOST_CORRELATION
-from reliabudget.workflow.values import Chance
 
 _Z = float(ndtri(0.95))  # A range is a 90% interval.
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)

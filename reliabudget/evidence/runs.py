@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from reliabudget.design.errors import InputError
+from reliabudget.design.values import argument
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import LEVEL, Counts, Figure, Floats, K, all_of, mean_over_tasks
 from reliabudget.evidence.noted import noted
 from reliabudget.words import plural
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.values import argument
 
 ALL_PASS = "pass^k: all k trials pass"
 ANY_PASS = "pass@k: at least one of k passes"

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from reliabudget.evidence.noted import noted
+from reliabudget.evidence.readers.calls import read_calls
+from reliabudget.evidence.readers.columns import Named
 from reliabudget.progress import Progress
-from reliabudget.readers.calls import read_calls
-from reliabudget.readers.columns import Named
 
 ONLY_RAISED = "Traces show only the failures that raised. A step that gave a wrong answer reads as fine."
 

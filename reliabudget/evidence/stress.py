@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from reliabudget.design.errors import InputError, quoted
 from reliabudget.evidence.noted import noted
+from reliabudget.evidence.readers.scores import amount
+from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.readers.trials import FAULT_RATE, PERTURBATION
 from reliabudget.evidence.runs import Runs
-from reliabudget.readers.scores import amount
-from reliabudget.readers.tables import column_key
-from reliabudget.readers.trials import FAULT_RATE, PERTURBATION
-from reliabudget.workflow.errors import InputError, quoted
 
 
 def stress_surface(

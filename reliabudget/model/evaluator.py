@@ -10,6 +10,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from reliabudget.design.blocks import Block, Blocks, Work
 from reliabudget.model.exits import (
     RIGHT,
     Array,
@@ -30,7 +31,6 @@ from reliabudget.model.rule import Peers, Rule
 from reliabudget.model.steps import approval_rule, handoff_rule, step_rule
 from reliabudget.model.tasks import Tasks, between_batches, column
 from reliabudget.model.versions import UNCHANGED, Versions, as_they_stand, chained, homes, starts, together
-from reliabudget.workflow.blocks import Block, Blocks, Work
 
 RULES: dict[str, Rule] = {
     "model": step_rule,

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from reliabudget.design.blocks import Branch, Parallel
 from reliabudget.model.exits import RIGHT, Array, Ending, Exits, Way, chance_of, collect
 from reliabudget.model.rule import Peers, Ruling
 from reliabudget.model.tasks import Tasks
-from reliabudget.workflow.blocks import Branch, Parallel
 
 _Marks = tuple[bool, bool, bool]
 """What the lanes so far have shown: whether any ended wrong, held a lasting failure, or acted."""

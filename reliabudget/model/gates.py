@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reliabudget.design.blocks import Gate
 from reliabudget.model.exits import (
     GIVEN_RIGHT,
     RIGHT,
@@ -20,7 +21,6 @@ from reliabudget.model.exits import (
 )
 from reliabudget.model.rule import Peers, Ruling
 from reliabudget.model.steps import price_of_checks
-from reliabudget.workflow.blocks import Gate
 
 FRESH = "right"
 """A gate is fresh, or else stuck "wrong" or "raised": that is how an attempt that would end right ends."""

@@ -6,9 +6,9 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import betainc
 
+from reliabudget.design.blocks import ForEach
 from reliabudget.model.exits import RIGHT, TOTALS, Array, Ending, Exits, Way, collect
 from reliabudget.model.rule import Peers, Ruling
-from reliabudget.workflow.blocks import ForEach
 
 
 def for_each_rule(jobs: Peers[ForEach]) -> Ruling:

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.linalg import matrix_power
 from scipy.special import betainc, gammaln
 
+from reliabudget.design.blocks import Loop
 from reliabudget.model.exits import EITHER, RIGHT, Array, Ending, Exits, Indices, collect, stack
 from reliabudget.model.rule import Peers, Ruling
 from reliabudget.model.tasks import Tasks, between_batches, in_batches
-from reliabudget.workflow.blocks import Loop
 
 
 def loop_rule(loops: Peers[Loop]) -> Ruling:

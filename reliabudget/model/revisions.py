@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reliabudget.design.blocks import Revise
 from reliabudget.model.exits import RIGHT, Array, Ending, Exits, Way, collect
 from reliabudget.model.rule import Peers, Ruling
 from reliabudget.model.steps import price_of_checks
-from reliabudget.workflow.blocks import Revise
 
 _NEVER_MENDED = Ending("wrong", lasting=True)
 

@@ -6,9 +6,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from reliabudget.design.blocks import Block, Work
 from reliabudget.model.exits import Array, Exits, Indices, stack, take
 from reliabudget.model.tasks import Tasks, column
-from reliabudget.workflow.blocks import Block, Work
 
 B = TypeVar("B", bound=Block)
 W = TypeVar("W", bound=Work)

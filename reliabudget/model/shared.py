@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reliabudget.design.blocks import Block, Blocks
 from reliabudget.model.evaluator import by_rule
 from reliabudget.model.exits import Exits, Indices, nothing, repeated, stack, take
 from reliabudget.model.rule import Peers, Rule
 from reliabudget.model.tasks import Tasks, between_batches, column
 from reliabudget.model.versions import as_they_stand, chained, starts
-from reliabudget.workflow.blocks import Block, Blocks
 
 
 def placed(lists: Sequence[Blocks]) -> list[Block]:

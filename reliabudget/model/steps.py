@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
+from reliabudget.design.blocks import Approval, Handoff, Step
 from reliabudget.model.exits import (
     EITHER,
     RIGHT,
@@ -17,7 +18,6 @@ from reliabudget.model.exits import (
 )
 from reliabudget.model.rule import Peers, Ruling
 from reliabudget.model.tasks import column
-from reliabudget.workflow.blocks import Approval, Handoff, Step
 
 
 def price_of_checks(checks: Peers[Any]) -> dict[str, Array]:

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 from threadpoolctl import ThreadpoolController
 
+from reliabudget.design.blocks import Block, Loop, Work, Workflow
+from reliabudget.design.edits import walk
+from reliabudget.design.record import Record
+from reliabudget.design.values import doubt_of
 from reliabudget.model.exits import Array
-from reliabudget.workflow.blocks import Block, Loop, Work, Workflow
-from reliabudget.workflow.edits import walk
-from reliabudget.workflow.record import Record
-from reliabudget.workflow.values import doubt_of
 
 _REACH, _STRETCH = 6, 4.5  # The grid spreads out towards its ends, to reach difficulties of ±8.
 _FINEST_STEP = 2**-13

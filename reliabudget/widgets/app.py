@@ -5,12 +5,12 @@ from urllib.parse import parse_qs
 
 import ipywidgets
 
-from reliabudget.files.disk import load
-from reliabudget.report.links import design_in
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.errors import InputError
+from reliabudget.design.files.disk import load
+from reliabudget.views.report.links import design_in
 from reliabudget.widgets.calculators import QUESTIONS, Calculator
 from reliabudget.widgets.designer import Designer
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.errors import InputError
 
 _INTRO = """<h1>reliabudget</h1><p class="soft">Small chances of failure multiply along a workflow.
 Change anything: your edits are yours alone.</p>"""

@@ -2,21 +2,21 @@
 
 from typing import Any, ClassVar, NamedTuple
 
-from reliabudget.charts import reliability
-from reliabudget.charts.plot import Plot
-from reliabudget.figures.assessment import assess
-from reliabudget.figures.chains import gated_chain, vote_margin
-from reliabudget.figures.compounding import TypicalStep, chain_success, horizon, most_steps, required_p
-from reliabudget.figures.outcomes import what_if
-from reliabudget.report.pages import render
-from reliabudget.verdict.result import evaluate
+from reliabudget.analysis.assessment import assess
+from reliabudget.analysis.chains import gated_chain, vote_margin
+from reliabudget.analysis.compounding import TypicalStep, chain_success, horizon, most_steps, required_p
+from reliabudget.analysis.outcomes import what_if
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import CHANCE, MOST_CORRELATION, Block, Gate, Loop, Model, Workflow
+from reliabudget.design.errors import InputError
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Choice, Count, Probability, Text, argument
+from reliabudget.views.charts import reliability
+from reliabudget.views.charts.plot import Plot
+from reliabudget.views.report.pages import render
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.words import number, percent, plural
-from reliabudget.workflow.blocks import CHANCE, MOST_CORRELATION, Block, Gate, Loop, Model, Workflow
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Choice, Count, Probability, Text, argument
 
 _P = ("Chance a step is right", "")
 _N = ("Steps", "")

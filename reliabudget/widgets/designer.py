@@ -6,11 +6,12 @@ from typing import Any
 
 import traitlets
 
-from reliabudget.figures.assessment import assess
-from reliabudget.files.shipped import example
-from reliabudget.report.pages import render
-from reliabudget.verdict.sentences import against_baseline, if_repeating, notes
-from reliabudget.widgets.desk import Desk
+from reliabudget.analysis.assessment import assess
+from reliabudget.analysis.sentences import against_baseline, if_repeating, notes
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.files.shipped import example
+from reliabudget.design.repeats import assume_repeats
+from reliabudget.views.report.pages import render
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.filing import Filing, opened
 from reliabudget.widgets.forms import Form
@@ -18,8 +19,7 @@ from reliabudget.widgets.live import LiveWidget
 from reliabudget.widgets.offers import Offers
 from reliabudget.widgets.tabs import TABS
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.repeats import assume_repeats
+from reliabudget.widgets.workspace import Workspace
 
 # How long the page waits before it asks for slow work: after a drag, after anything else, and again.
 _AFTER_DRAG_MS, _AT_ONCE_MS, _AGAIN_MS = 250, 1, 80
@@ -44,10 +44,12 @@ class Designer(LiveWidget):
     def __init__(self, flow: Workflow | str | os.PathLike[str] | None = None) -> None:
         self._editor = Editor(opened(flow or example()))
         super().__init__()
-        self._desk = Desk(self._editor, self._screen)
+        self._workspace = Workspace(self._editor, self._screen)
         self._filing = Filing(self._editor, self._screen, self._reaches_disk)
         self._offers = Offers(self._editor, self._screen)
-        self._sections = {name: [each(self._desk) for each in tab.sections] for name, tab in TABS.items()}
+        self._sections = {
+            name: [each(self._workspace) for each in tab.sections] for name, tab in TABS.items()
+        }
         self._open: dict[str, Section] = {}
         self._on_tab("design")
         self._refresh()
@@ -66,33 +68,33 @@ class Designer(LiveWidget):
         return super()._handler(action)
 
     def _act(self, action: str, args: list[Any]) -> None:
-        aside, was_dragging = self._desk.aside, bool(self._desk.dragged)
-        self._desk.dragged = args[1] if action == "slide" else ""
+        background, was_dragging = self._workspace.background, bool(self._workspace.dragged)
+        self._workspace.dragged = args[1] if action == "slide" else ""
         if action == "rest":
-            if aside.advance(_MOMENT_SECONDS) or was_dragging:
-                with aside.standing_still():
+            if background.advance(_MOMENT_SECONDS) or was_dragging:
+                with background.standing_still():
                     self._refresh()
-            self._rest_in = _AGAIN_MS * aside.is_working
+            self._rest_in = _AGAIN_MS * background.is_working
         else:
             self._offers.wanted = None
-            with aside.standing_still():
+            with background.standing_still():
                 super()._act(action, args)
 
     def _refresh(self) -> None:
-        desk = self._desk
+        workspace = self._workspace
         self._draw()
-        self._rest_in = _AFTER_DRAG_MS if desk.dragged else _AT_ONCE_MS * desk.aside.is_working
+        self._rest_in = _AFTER_DRAG_MS if workspace.dragged else _AT_ONCE_MS * workspace.background.is_working
         self._filing.keep()
-        self.workflow = desk.flow
+        self.workflow = workspace.flow
 
     def _draw(self) -> None:
-        desk, aside = self._desk, self._desk.aside
-        desk.inspector.follow()
+        workspace, background = self._workspace, self._workspace.background
+        workspace.inspector.follow()
         for form in self._own_forms():
-            form.currency = desk.flow.currency
-        with aside.drawing():
+            form.currency = workspace.flow.currency
+        with background.drawing():
             self._draw_tab()
-            has_caught_up = not aside.awaited
+            has_caught_up = not background.awaited
             self._draw_top()
         if self._offers.wanted and has_caught_up:
             self._offers.apply_wanted()
@@ -100,24 +102,24 @@ class Designer(LiveWidget):
 
     def _shared(self) -> dict[str, Any]:
         """What every template can use."""
-        desk = self._desk
+        workspace = self._workspace
         return {
-            "editor": desk.editor,
-            "flow": desk.flow,
-            "result": desk.result,
-            "design": desk.inspector.design,
+            "editor": workspace.editor,
+            "flow": workspace.flow,
+            "result": workspace.result,
+            "design": workspace.inspector.design,
             "tab": self._tab,
         }
 
     def _draw_top(self) -> None:
-        desk, result, spread = self._desk, self._desk.result, self._desk.spread
-        baselines = [desk.aside.promptly(assess, each) for each in desk.baselines[:1]]
+        workspace, result, spread = self._workspace, self._workspace.result, self._workspace.spread
+        baselines = [workspace.background.promptly(assess, each) for each in workspace.baselines[:1]]
         page = render(
             "widgets/designer.html",
-            notes=desk.aside(notes, desk.flow, spread.value) if spread.ready else spread,
-            repeating=desk.aside(if_repeating, desk.flow),
+            notes=workspace.background(notes, workspace.flow, spread.value) if spread.ready else spread,
+            repeating=workspace.background(if_repeating, workspace.flow),
             against=[
-                against_baseline(result.value.figures, each.value.figures, desk.flow.currency)
+                against_baseline(result.value.figures, each.value.figures, workspace.flow.currency)
                 for each in baselines
                 if each.ready and result.ready
             ],
@@ -136,7 +138,7 @@ class Designer(LiveWidget):
             section=section,
             sections=self._sections[self._tab],
             offer=self._offers.make,
-            assume=self._desk.assume,
+            assume=self._workspace.assume,
             **self._shared(),
             **section.context(),
         )
@@ -160,15 +162,15 @@ class Designer(LiveWidget):
     def _own_forms(self) -> list[Form[Any]]:
         """Those that hold a tab's settings, and no part of the design."""
         sections = (section for each in self._sections.values() for section in each)
-        return [self._desk.assume, *(form for section in sections for form in section.forms)]
+        return [self._workspace.assume, *(form for section in sections for form in section.forms)]
 
     def _form(self, name: str) -> Form[Any] | None:
         """None where a message was meant for a block that has since gone."""
-        return ({form.name: form for form in self._own_forms()} | self._desk.inspector.forms).get(name)
+        return ({form.name: form for form in self._own_forms()} | self._workspace.inspector.forms).get(name)
 
     def _on_set(self, form: str, key: str, value: Any, gesture: str = "") -> None:
-        if form in self._desk.inspector.forms:
-            self._desk.inspector.set(form, key, value, gesture)
+        if form in self._workspace.inspector.forms:
+            self._workspace.inspector.set(form, key, value, gesture)
         elif found := self._form(form):
             found.set(key, value)
 

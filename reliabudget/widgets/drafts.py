@@ -15,12 +15,12 @@ from weakref import WeakKeyDictionary
 
 from IPython.core.getipython import get_ipython
 
-from reliabudget.files import disk
-from reliabudget.files.writing import as_data
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.errors import InputError
+from reliabudget.design.files import disk
+from reliabudget.design.files.writing import as_data
+from reliabudget.design.record import Record, Remarks
 from reliabudget.widgets.editor import Document
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.record import Record, Remarks
 
 R = TypeVar("R", bound=Record)
 _COMMENTS = "#"

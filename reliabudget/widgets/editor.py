@@ -6,9 +6,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from reliabudget.widgets.identity import Identities, followed, without_twins
-from reliabudget.workflow import edits
-from reliabudget.workflow.blocks import (
+from reliabudget.design import edits
+from reliabudget.design.blocks import (
     KINDS,
     STARTING_P,
     Block,
@@ -19,9 +18,10 @@ from reliabudget.workflow.blocks import (
     Step,
     Workflow,
 )
-from reliabudget.workflow.edits import Address
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.options import following_rename
+from reliabudget.design.edits import Address
+from reliabudget.design.errors import InputError
+from reliabudget.design.options import following_rename
+from reliabudget.widgets.identity import Identities, followed, without_twins
 
 MOST_UNDOS = 200
 STARTERS = {starter.key: starter for kind in KINDS.values() for starter in kind.starters()}

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from numbers import Integral
 
-from reliabudget.report.pages import render
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.design.values import Amount, Probability, Text, argument
+from reliabudget.views.report.pages import render
 from reliabudget.widgets.forms import Field
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.words import number, percent
-from reliabudget.workflow.errors import InputError, quoted
-from reliabudget.workflow.values import Amount, Probability, Text, argument
 
 _WORDS = Text(blank=False)
 _THOUSANDS = r"[1-9]\d{0,2}(?:[, ]\d{3})+"

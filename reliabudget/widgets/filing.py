@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from reliabudget.files import disk
-from reliabudget.files.shipped import example, example_names
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.errors import InputError
+from reliabudget.design.files import disk
+from reliabudget.design.files.shipped import example, example_names
 from reliabudget.widgets.drafts import Drafts, design_in_draft
 from reliabudget.widgets.editor import Document, Editor, State
 from reliabudget.widgets.screen import Screen
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.errors import InputError
 
 
 @cache

@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from reliabudget.figures.compounding import from_nines, nines
-from reliabudget.widgets.hints import SeenCheck, checks_seen
-from reliabudget.words import LABELS
-from reliabudget.workflow.blocks import Block, ListOf, Priced
-from reliabudget.workflow.blocks.base import Recounted
-from reliabudget.workflow.errors import FieldError
-from reliabudget.workflow.record import Record, specs
-from reliabudget.workflow.values import (
+from reliabudget.analysis.compounding import from_nines, nines
+from reliabudget.design.blocks import Block, ListOf, Priced
+from reliabudget.design.blocks.base import Recounted
+from reliabudget.design.errors import FieldError
+from reliabudget.design.record import Record, specs
+from reliabudget.design.values import (
     Choice,
     Count,
     Factor,
@@ -22,6 +20,8 @@ from reliabudget.workflow.values import (
     argument,
     written,
 )
+from reliabudget.widgets.hints import SeenCheck, checks_seen
+from reliabudget.words import LABELS
 
 R = TypeVar("R", bound=Record)
 

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from reliabudget.files.published import published
+from reliabudget.design.files.published import published
 from reliabudget.words import percent
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping
 from itertools import count
 
-from reliabudget.workflow.blocks import Block, Workflow
-from reliabudget.workflow.edits import Address, rewrite, walk
+from reliabudget.design.blocks import Block, Workflow
+from reliabudget.design.edits import Address, rewrite, walk
 
 Identities = Mapping[Address, int]
 

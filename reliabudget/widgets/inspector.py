@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from reliabudget.design.blocks import Block, Checker, Fork, Workflow
+from reliabudget.design.edits import Address, block_at
+from reliabudget.design.errors import FieldError
+from reliabudget.design.record import Record, specs
 from reliabudget.widgets.editor import Editor, kinds_to_become
 from reliabudget.widgets.forms import Form, typed_fields
-from reliabudget.workflow.blocks import Block, Checker, Fork, Workflow
-from reliabudget.workflow.edits import Address, block_at
-from reliabudget.workflow.errors import FieldError
-from reliabudget.workflow.record import Record, specs
 
 _LAST = ("cost", "seconds", "repeat", "category", "basis", "source", "note", "effort", "p_max")
 

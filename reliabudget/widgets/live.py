@@ -6,14 +6,14 @@ from typing import Any
 import anywidget
 import traitlets
 
-from reliabudget.charts.bundle import vega_bundle
-from reliabudget.report.pages import Page, shared_style, static
-from reliabudget.widgets.aside import explained
+from reliabudget.views.charts.bundle import vega_bundle
+from reliabudget.views.report.pages import Page, shared_style, static
+from reliabudget.widgets.background import explained
 from reliabudget.widgets.screen import Screen
 
 _SCRIPTS = (
-    "report/static/charts.js",
-    "report/static/pictures.js",
+    "views/report/static/charts.js",
+    "views/report/static/pictures.js",
     *(f"widgets/static/{name}.js" for name in ("patch", "outline", "keeping", "live")),
 )
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Protocol
 
+from reliabudget.design.blocks import Workflow
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.screen import Screen
-from reliabudget.workflow.blocks import Workflow
 
 
 class Suggestion(Protocol):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from reliabudget.figures.assessment import Assessment
-from reliabudget.figures.inputs import inputs_of
+from reliabudget.analysis.assessment import Assessment
+from reliabudget.analysis.inputs import inputs_of
+from reliabudget.design.blocks import Block, Blocks
+from reliabudget.design.edits import Address
 from reliabudget.widgets.editor import Editor
 from reliabudget.words import per_thousand
-from reliabudget.workflow.blocks import Block, Blocks
-from reliabudget.workflow.edits import Address
 
 # Rows either side of the selection: enough to scroll through, and during a drag enough to fill the list.
 _REACH, _REACH_IN_A_DRAG = 250, 12

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from reliabudget.workflow.errors import InputError
+from reliabudget.design.errors import InputError
 
 MOST_UPLOAD_BYTES = 200 * 2**20
 

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 
 import reliabudget as rb
 from reliabudget.advice.allocation import allowances
-from reliabudget.workflow.edits import rewrite, walk
+from reliabudget.design.edits import rewrite, walk
 
 METHODS = ["equal", "proportional", "least_change", "least_effort"]
 

@@ -7,9 +7,9 @@ import pytest
 import reliabudget as rb
 from reliabudget.advice.changes import changes
 from reliabudget.advice.comparison import comparison_rows
-from reliabudget.files.disk import from_bytes, to_bytes
-from reliabudget.workflow import edits
-from reliabudget.workflow.blocks import Work
+from reliabudget.design import edits
+from reliabudget.design.blocks import Work
+from reliabudget.design.files.disk import from_bytes, to_bytes
 from tests.random_workflows import random_workflow
 
 A9, A8, A7 = (rb.Model("A", p=p) for p in (0.9, 0.8, 0.7))

@@ -1,7 +1,7 @@
 import pytest
 
 import reliabudget as rb
-from reliabudget.files.shipped import example_names
+from reliabudget.design.files.shipped import example_names
 from tests.random_workflows import random_workflow
 
 

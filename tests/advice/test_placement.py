@@ -5,7 +5,7 @@ import pytest
 
 import reliabudget as rb
 from reliabudget.advice.placement import search_covers
-from reliabudget.figures.outcomes import success
+from reliabudget.analysis.outcomes import success
 
 
 def random_flow(seed, correlation=0):

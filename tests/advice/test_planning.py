@@ -13,12 +13,12 @@ from pytest import approx
 from scipy.special import logit
 
 import reliabudget as rb
-from reliabudget.files.disk import from_bytes, to_bytes
+from reliabudget.design.blocks import OUTCOMES, Work
+from reliabudget.design.differences import option_between
+from reliabudget.design.edits import rewrite, splice, walk
+from reliabudget.design.files.disk import from_bytes, to_bytes
+from reliabudget.design.options import following_rename
 from reliabudget.progress import watcher
-from reliabudget.workflow.blocks import OUTCOMES, Work
-from reliabudget.workflow.differences import option_between
-from reliabudget.workflow.edits import rewrite, splice, walk
-from reliabudget.workflow.options import following_rename
 from tests.random_workflows import random_workflow
 
 CASES = Path(__file__).parents[1] / "cases" / "options"

@@ -9,9 +9,9 @@ import reliabudget as rb
 from reliabudget.advice.fixes import try_levers
 from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.suggestions import suggest
-from reliabudget.figures.assessment import assess
-from reliabudget.figures.outcomes import harm, what_if
-from reliabudget.workflow.edits import walk
+from reliabudget.analysis.assessment import assess
+from reliabudget.analysis.outcomes import harm, what_if
+from reliabudget.design.edits import walk
 from tests.random_workflows import random_workflow
 
 SEEDS = range(12)

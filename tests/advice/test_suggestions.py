@@ -3,8 +3,8 @@ import pytest
 import reliabudget as rb
 from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.suggestions import suggest
-from reliabudget.figures.assessment import assess
-from reliabudget.workflow.edits import rewrite
+from reliabudget.analysis.assessment import assess
+from reliabudget.design.edits import rewrite
 
 DRAFT = rb.Model("Draft", p=0.9)
 

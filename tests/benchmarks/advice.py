@@ -4,7 +4,7 @@ import reliabudget as rb
 from reliabudget.advice.allocation import METHODS
 from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.suggestions import suggest
-from reliabudget.figures.assessment import assess
+from reliabudget.analysis.assessment import assess
 from tests.benchmarks.harness import gated_chain, markdown_table, median_seconds, timed_storm
 
 

@@ -1,7 +1,7 @@
 """The blocks whose size could make them slow: python -m tests.benchmarks.blocks"""
 
 import reliabudget as rb
-from reliabudget.figures.uncertainty import uncertainty
+from reliabudget.analysis.uncertainty import uncertainty
 from tests.benchmarks.evaluate import every_figure, ms
 from tests.benchmarks.harness import markdown_table, median_seconds
 

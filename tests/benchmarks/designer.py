@@ -22,10 +22,10 @@ DESIGNER = 'import reliabudget as rb\nrb.Designer("flow.yaml")'
 # The Designer's three charts for a position of its slider. The lines have no tips, as during a drag.
 PLOTS = """
 import reliabudget as rb
-from reliabudget.charts import reliability, spending
-from reliabudget.figures.assessment import assess
-from reliabudget.figures.compounding import from_nines, typical_step
-from reliabudget.workflow import edits
+from reliabudget.views.charts import reliability, spending
+from reliabudget.analysis.assessment import assess
+from reliabudget.analysis.compounding import from_nines, typical_step
+from reliabudget.design import edits
 
 flow = rb.load("flow.yaml")
 
@@ -56,7 +56,7 @@ ipywidgets.VBox([control, *views]).add_class("plain")
 
 # The kernel only hands over rows that it worked out beforehand, and the page holds nothing but the charts.
 FLOOR = """
-from reliabudget.report.pages import _place, render
+from reliabudget.views.report.pages import _place, render
 from reliabudget.widgets.live import LiveWidget
 
 class Floor(LiveWidget):

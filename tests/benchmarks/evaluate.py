@@ -6,9 +6,9 @@ import sys
 import time
 from functools import partial
 
-from reliabudget.simulation.runs import simulate
-from reliabudget.verdict.result import evaluate
-from reliabudget.workflow.blocks import OUTCOMES
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import OUTCOMES
+from reliabudget.model.simulation import simulate
 from tests.benchmarks.harness import gated_chain, markdown_table, median_seconds, peak_bytes, timed_storm
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reliabudget.workflow.blocks import Gate, Model, Workflow
+from reliabudget.design.blocks import Gate, Model, Workflow
 
 STEPS_IN_A_GATE = 10
 

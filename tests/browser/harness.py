@@ -22,7 +22,7 @@ from playwright.sync_api import expect, sync_playwright
 
 TOKEN = "only-for-tests"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_TEMPLATE = Path(__file__).parents[2] / "reliabudget/launch/voila"
+_TEMPLATE = Path(__file__).parents[2] / "reliabudget/cli/launch/voila"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _FIREFOX_DOWNLOADS = TemporaryDirectory()
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import reliabudget as rb
-from reliabudget.report.links import design_in
+from reliabudget.views.report.links import design_in
 from tests.browser.harness import TOKEN, offline_page, settled
 from tests.browser.using import (
     box,

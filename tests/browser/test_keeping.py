@@ -31,7 +31,7 @@ OTHER = rb.Workflow("Another", steps=[rb.Model("Write", p=0.9)])
 AUTHORISED = {"Authorization": f"token {TOKEN}"}
 
 
-class Desk:
+class Workspace:
     """A Designer, and the lines about drafts and the kernel that go with it."""
 
     def __init__(self, page, number=0):
@@ -66,7 +66,7 @@ def visit(page, address):
     outage = page.locator(".jp-Dialog", has_text="Server Connection Error")
     page.add_locator_handler(outage, close_for_good)
     page.goto(address)
-    return Desk(page)
+    return Workspace(page)
 
 
 def kernels(server):
@@ -119,28 +119,28 @@ def cable(server):
 @in_firefox_too
 def test_the_app_offers_each_link_its_own_drafts_and_ends_the_kernels_that_are_left(page, app):
     link, before = rb.link(MINE, app=app.url), kernels(app)
-    desk = visit(page, link)
-    expect(desk.offer).to_be_hidden()
-    desk.rename("First <i>try</i>")
+    workspace = visit(page, link)
+    expect(workspace.offer).to_be_hidden()
+    workspace.rename("First <i>try</i>")
     [kernel] = kernels(app) - before
 
     page.reload()
-    desk = Desk(page)
-    expect(desk.offer).to_contain_text("First <i>try</i>")
-    expect(desk.name).to_have_value(MINE.name)
+    workspace = Workspace(page)
+    expect(workspace.offer).to_contain_text("First <i>try</i>")
+    expect(workspace.name).to_have_value(MINE.name)
     assert not psutil.wait_procs([kernel], timeout=SOON / 1000)[1]
-    desk.rename("Second try")  # With the offer unanswered
+    workspace.rename("Second try")  # With the offer unanswered
 
     tab = page.context.new_page()
     page.close()
     expect(visit(tab, rb.link(OTHER, app=app.url)).offer).to_be_hidden()
     tab.goto(link)
-    desk = Desk(tab)
-    expect(desk.offer.locator("option")).to_contain_text(["Second try", "First"])
-    desk.offer.get_by_role("button", name="Discard").dblclick()
-    desk.answer("Restore")
-    expect(desk.name).to_have_value("First <i>try</i>")
-    expect(desk.offer).to_be_hidden()
+    workspace = Workspace(tab)
+    expect(workspace.offer.locator("option")).to_contain_text(["Second try", "First"])
+    workspace.offer.get_by_role("button", name="Discard").dblclick()
+    workspace.answer("Restore")
+    expect(workspace.name).to_have_value("First <i>try</i>")
+    expect(workspace.offer).to_be_hidden()
     assert tab.evaluate("Object.values(localStorage).map((each) => JSON.parse(each).name)") == [
         "First <i>try</i>"
     ]
@@ -150,31 +150,31 @@ def test_the_app_offers_each_link_its_own_drafts_and_ends_the_kernels_that_are_l
 def test_the_app_outlives_a_lost_connection_and_then_its_kernel(page, app):
     before = kernels(app)
     with cable(app) as (address, cut, mend):
-        desk = visit(page, rb.link(MINE, app=address))
-        desk.rename("Before the cut")
+        workspace = visit(page, rb.link(MINE, app=address))
+        workspace.rename("Before the cut")
         cut()
-        expect(desk.warning).to_contain_text("The connection is lost", timeout=SOON)
-        assert desk.downloaded() == MINE.replace(name="Before the cut")
+        expect(workspace.warning).to_contain_text("The connection is lost", timeout=SOON)
+        assert workspace.downloaded() == MINE.replace(name="Before the cut")
         mend()
-        expect(desk.warning).to_be_hidden(timeout=SOON)
-        desk.rename("After the cut")
+        expect(workspace.warning).to_be_hidden(timeout=SOON)
+        workspace.rename("After the cut")
 
         [kernel] = kernels(app) - before
         kernel.kill()
-        expect(desk.warning).to_contain_text("This session has ended", timeout=SOON)
-        assert desk.downloaded() == MINE.replace(name="After the cut")
+        expect(workspace.warning).to_contain_text("This session has ended", timeout=SOON)
+        assert workspace.downloaded() == MINE.replace(name="After the cut")
         with page.expect_navigation():
-            desk.warning.get_by_role("button", name="Reload with my edits").click()
-        expect(Desk(page).name).to_have_value("After the cut")
+            workspace.warning.get_by_role("button", name="Reload with my edits").click()
+        expect(Workspace(page).name).to_have_value("After the cut")
 
 
 @pytest.mark.parametrize("command", [["app"], ["lab", "."]], ids=["app", "lab"])
 def test_the_last_move_of_a_drag_outlives_the_server(page, tmp_path, command):
     with serving(["reliabudget", *command], tmp_path) as server:
-        desk = visit(page, f"{server.url}/?token={TOKEN}")
-        desk.designer.locator(".row", has_text="model").first.locator(".name").click()
-        slider = settled(desk.designer).get_by_role("slider", name="Chance it is right")
-        success = desk.designer.locator("[data-figure=success]").first
+        workspace = visit(page, f"{server.url}/?token={TOKEN}")
+        workspace.designer.locator(".row", has_text="model").first.locator(".name").click()
+        slider = settled(workspace.designer).get_by_role("slider", name="Chance it is right")
+        success = workspace.designer.locator("[data-figure=success]").first
         before = success.inner_text()
         slider.hover(position={"x": 15, "y": 10})
         page.mouse.down()  # And never let go
@@ -182,13 +182,13 @@ def test_the_last_move_of_a_drag_outlives_the_server(page, tmp_path, command):
         dragged = success.inner_text()
         kill(server.process)
         page.mouse.up()
-        expect(desk.warning).to_contain_text("Your edits are kept", timeout=SOON)
-        assert percent(rb.evaluate(desk.downloaded()).success) == dragged
+        expect(workspace.warning).to_contain_text("Your edits are kept", timeout=SOON)
+        assert percent(rb.evaluate(workspace.downloaded()).success) == dragged
     with serving(["reliabudget", *command], tmp_path, port=urlsplit(server.url).port):
         page.goto(f"{server.url}/?token={TOKEN}")
-        desk = Desk(page)
+        workspace = Workspace(page)
         expect(success).to_have_text(before)
-        desk.answer("Restore")
+        workspace.answer("Restore")
         expect(success).to_have_text(dragged)
 
 
@@ -198,34 +198,34 @@ def test_the_design_review_comes_back_after_each_way_of_losing_it(page, lab, tmp
     write_notebook(lab, f"{tmp_path.name}/design-review.ipynb", opening)
     rb.save(MINE, lab.folder / tmp_path.name / "design.yaml")
     address = f"{lab.url}/lab/tree/{tmp_path.name}/design-review.ipynb?token={TOKEN}&reset"
-    desk = visit(page, address)
-    desk.rename("Edited")
+    workspace = visit(page, address)
+    workspace.rename("Edited")
 
     page.reload()
-    expect(Desk(page).name).to_have_value("Edited")
+    expect(Workspace(page).name).to_have_value("Edited")
 
     run_all(page)
-    expect(desk.name).to_have_value(MINE.name)
-    desk.answer("Restore")
-    expect(desk.name).to_have_value("Edited")
-    desk.rename("Edited again")
+    expect(workspace.name).to_have_value(MINE.name)
+    workspace.answer("Restore")
+    expect(workspace.name).to_have_value("Edited")
+    workspace.rename("Edited again")
 
     page.get_by_role("button", name="Restart the kernel", exact=True).click()
     page.locator(".jp-Dialog .jp-mod-accept").click()
-    expect(desk.offer).to_contain_text("Edited again")
-    desk.answer("Restore")
-    expect(desk.name).to_have_value("Edited again")
+    expect(workspace.offer).to_contain_text("Edited again")
+    workspace.answer("Restore")
+    expect(workspace.name).to_have_value("Edited again")
 
     tab = page.context.new_page()
     page.close()
     with cable(lab) as (relay, cut, mend):
-        desk = visit(tab, address.replace(lab.url, relay))
-        expect(desk.name).to_have_value("Edited again")
+        workspace = visit(tab, address.replace(lab.url, relay))
+        expect(workspace.name).to_have_value("Edited again")
         cut()
-        expect(desk.warning).to_contain_text("The connection is lost", timeout=SOON)
+        expect(workspace.warning).to_contain_text("The connection is lost", timeout=SOON)
         mend()
-        expect(desk.warning).to_be_hidden(timeout=SOON)
-        desk.rename("After the cut")
+        expect(workspace.warning).to_be_hidden(timeout=SOON)
+        workspace.rename("After the cut")
         assert "After the cut" in tab.evaluate("Object.values(localStorage).join()")
 
 
@@ -248,7 +248,7 @@ def test_designers_keep_apart_and_tell_a_busy_kernel_from_an_ended_one(browser, 
     with offline_page(browser, height=4000) as page:
         open_notebook(page, lab, "three.ipynb")
         run_all(page)
-        desks = [Desk(page, number) for number in range(3)]
+        desks = [Workspace(page, number) for number in range(3)]
         desks[1].rename("Second")
         desks[2].rename("Third")
 
@@ -280,8 +280,8 @@ def test_designers_keep_apart_and_tell_a_busy_kernel_from_an_ended_one(browser, 
 
 def test_the_app_fits_a_laptop_is_dark_all_over_and_turns_to_the_calculators(browser, app):
     with offline_page(browser, width=1366, height=768, color_scheme="dark") as page:
-        desk = visit(page, app.url)
-        assert desk.designer.bounding_box()["y"] <= 32
+        workspace = visit(page, app.url)
+        assert workspace.designer.bounding_box()["y"] <= 32
         backgrounds = page.evaluate(
             """() => [[2, 2], [2, 400], [1340, 400], [2, 765]].flatMap((at) => document.elementsFromPoint(...at))
                 .map((each) => getComputedStyle(each).backgroundColor)"""
@@ -289,14 +289,14 @@ def test_the_app_fits_a_laptop_is_dark_all_over_and_turns_to_the_calculators(bro
         assert set(backgrounds) <= {"rgb(20, 20, 20)", "rgba(0, 0, 0, 0)"}
 
         page.evaluate("localStorage.setItem('full', 'x'.repeat(5 * 2 ** 20 - 100))")
-        desk.rename("Kept in mind")
-        expect(desk.warning).to_contain_text("keeps no draft")
-        desk.warning.get_by_role("button", name="OK").click()
+        workspace.rename("Kept in mind")
+        expect(workspace.warning).to_contain_text("keeps no draft")
+        workspace.warning.get_by_role("button", name="OK").click()
 
         page.get_by_role("button", name="Calculators").click()
         expect(page.locator(".calculator:visible")).to_have_count(5)
-        expect(desk.designer).to_be_hidden()
+        expect(workspace.designer).to_be_hidden()
         page.get_by_role("button", name="Back to the Designer").click()
-        expect(desk.name).to_be_visible()
-        expect(desk.name).to_have_value("Kept in mind")
+        expect(workspace.name).to_be_visible()
+        expect(workspace.name).to_have_value("Kept in mind")
         expect(page.locator(".calculator:visible")).to_have_count(0)

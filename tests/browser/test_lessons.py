@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from reliabudget.files.shipped import NOTEBOOKS
+from reliabudget.design.files.shipped import NOTEBOOKS
 from tests.browser.harness import TOKEN, open_notebook, run_all, serving, settled
 
 # A slider in the lesson's first live cell, and the answer to its first exercise, worked out apart from it.

@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 import reliabudget as rb
-from reliabudget.figures.assessment import assess
-from reliabudget.files.disk import to_bytes
-from reliabudget.verdict.sentences import sentences
+from reliabudget.analysis.assessment import assess
+from reliabudget.analysis.sentences import sentences
+from reliabudget.design.files.disk import to_bytes
 from reliabudget.words import percent
 from tests.browser.harness import settled
 

@@ -7,7 +7,7 @@ import pytest
 import vl_convert
 
 import reliabudget as rb
-from reliabudget.files.shipped import example_names
+from reliabudget.design.files.shipped import example_names
 from tests.random_workflows import random_workflow
 
 AWKWARD = "</script><b>\"請求\" & '$x$'"

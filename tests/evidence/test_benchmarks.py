@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.reading import read_runs, read_systems
-from reliabudget.workflow.errors import InputError
 
 
 def lines(*records):

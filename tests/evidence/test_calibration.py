@@ -1,10 +1,10 @@
 import pytest
 from pytest import approx
 
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import Code, Gate, Loop, Model, Workflow
 from reliabudget.evidence.calibration import calibrate
 from reliabudget.evidence.reading import read_runs
-from reliabudget.verdict.result import evaluate
-from reliabudget.workflow.blocks import Code, Gate, Loop, Model, Workflow
 
 ONE_STEP = Workflow(steps=[Model("Agent", p=0.9)])
 

@@ -5,8 +5,8 @@ import typer
 from typer.testing import CliRunner
 
 from reliabudget.cli.measure import measure, steps
-from reliabudget.files.disk import load
-from reliabudget.workflow.errors import InputError
+from reliabudget.design.errors import InputError
+from reliabudget.design.files.disk import load
 
 
 @pytest.fixture

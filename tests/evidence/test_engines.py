@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reliabudget.design.errors import InputError
+from reliabudget.evidence.readers import tally
 from reliabudget.evidence.reading import read_runs
 from reliabudget.evidence.steps import read_steps
-from reliabudget.readers import tally
-from reliabudget.workflow.errors import InputError
 
 TASKS, TRIALS = 10, 300
 

@@ -6,10 +6,10 @@ import pytest
 from pytest import approx
 from scipy import optimize, special, stats
 
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import all_of, mean_over_tasks, runs_needed
 from reliabudget.evidence.runs import ALL_PASS, ANY_PASS, FORECAST, INDEPENDENT
-from reliabudget.workflow.errors import InputError
 
 
 def test_tau_bench_airline(airline):

@@ -5,11 +5,11 @@ import json
 
 import pytest
 
+from reliabudget.design.errors import InputError
+from reliabudget.evidence.formats import inspect_ai
+from reliabudget.evidence.readers.tables import zipfile
 from reliabudget.evidence.reading import SeveralSystems, read_runs, read_systems
 from reliabudget.evidence.steps import read_steps
-from reliabudget.readers.formats import inspect_ai
-from reliabudget.readers.tables import zipfile
-from reliabudget.workflow.errors import InputError
 
 HEADER = {"version": 2, "status": "success", "eval": {"model": "big"}}
 

@@ -4,11 +4,11 @@ import pytest
 from pytest import approx
 from scipy import special
 
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.long_tasks import decay_curve, task_horizons
 from reliabudget.evidence.meltdown import meltdowns
 from reliabudget.evidence.reading import read_systems
 from reliabudget.evidence.stress import stress_surface
-from reliabudget.workflow.errors import InputError
 
 
 def success_at(minutes):

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 import reliabudget as rb
 from reliabudget.cli import commands
+from reliabudget.design.blocks import OUTCOMES
 from reliabudget.evidence.endings import ENDINGS, read_endings
 from reliabudget.evidence.production import rows_of
-from reliabudget.workflow.blocks import OUTCOMES
 
 # 90% succeed, 6% go to a person and 4% end wrong.
 FLOW = rb.Workflow(steps=[rb.Model("Answer", p=0.9, loud=0.6)])

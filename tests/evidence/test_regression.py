@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.regression import chance_of_drop, detectable_drop, regression_gate
-from reliabudget.workflow.errors import InputError
 
 
 def simulated(random, rates, old=4, new=4, kept=1):

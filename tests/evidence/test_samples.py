@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from reliabudget.design.blocks import Model, Workflow
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.calibration import calibrate
 from reliabudget.evidence.reading import read_runs
 from reliabudget.evidence.steps import read_steps
-from reliabudget.workflow.blocks import Model, Workflow
-from reliabudget.workflow.errors import InputError
 
 
 @pytest.mark.parametrize(

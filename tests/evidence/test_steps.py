@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import Code, Gate, Model, Workflow
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.filling import draft_workflow, fill_steps
 from reliabudget.evidence.steps import read_steps
-from reliabudget.verdict.result import evaluate
-from reliabudget.workflow.blocks import Code, Gate, Model, Workflow
-from reliabudget.workflow.errors import InputError
 
 
 def span(trace, number, parent, name, kind=None, status=0, session=None, raised=None):

@@ -5,9 +5,9 @@ import json
 import pandas as pd
 import pytest
 
+from reliabudget.design.errors import InputError
 from reliabudget.evidence.reading import read_runs
 from reliabudget.evidence.steps import read_steps
-from reliabudget.workflow.errors import InputError
 
 RUN = [(1, None, "clerk", "agent", False), (2, 1, "find", "tool", True), (3, 1, "find", "tool", False)]
 

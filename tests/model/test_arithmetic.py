@@ -5,10 +5,10 @@ import math
 import pytest
 
 import reliabudget as rb
-from reliabudget.figures.chains import gated_chain
-from reliabudget.figures.compounding import most_steps, typical_step
-from reliabudget.figures.consistency import by_correlation
-from reliabudget.figures.course import on_course
+from reliabudget.analysis.chains import gated_chain
+from reliabudget.analysis.compounding import most_steps, typical_step
+from reliabudget.analysis.consistency import by_correlation
+from reliabudget.analysis.course import on_course
 
 
 def chain(p, n, **fields):

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, logit
 
 import reliabudget as rb
-from reliabudget.figures.proportions import rate_interval
+from reliabudget.analysis.proportions import rate_interval
 
 
 def design(*steps, **fields):

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 import reliabudget as rb
-from reliabudget.figures.assessment import CHANCES
-from reliabudget.workflow.edits import rewrite
+from reliabudget.analysis.assessment import CHANCES
+from reliabudget.design.edits import rewrite
 from tests.random_workflows import random_workflow
 
 

@@ -7,10 +7,8 @@ import pytest
 from scipy.special import expit, log_ndtr, ndtri
 from scipy.stats import binom, binomtest, norm
 
-from reliabudget.files.disk import load, save
-from reliabudget.simulation.runs import simulate
-from reliabudget.verdict.result import evaluate
-from reliabudget.workflow.blocks import (
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import (
     KINDS,
     OUTCOMES,
     Branch,
@@ -24,8 +22,10 @@ from reliabudget.workflow.blocks import (
     Work,
     Workflow,
 )
-from reliabudget.workflow.edits import rewrite, splice, walk
-from reliabudget.workflow.record import specs
+from reliabudget.design.edits import rewrite, splice, walk
+from reliabudget.design.files.disk import load, save
+from reliabudget.design.record import specs
+from reliabudget.model.simulation import simulate
 from tests.random_workflows import random_workflow
 
 pytestmark = pytest.mark.filterwarnings("error")

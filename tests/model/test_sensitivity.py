@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import binomtest
 
 import reliabudget as rb
-from reliabudget.figures.sensitivity import FIGURES, sensitivity_of
-from reliabudget.figures.varying import with_value
-from reliabudget.workflow.blocks import HARMS, OUTCOMES
+from reliabudget.analysis.sensitivity import FIGURES, sensitivity_of
+from reliabudget.analysis.varying import with_value
+from reliabudget.design.blocks import HARMS, OUTCOMES
 from tests.random_workflows import GATED, random_workflow
 
 

@@ -8,10 +8,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from reliabudget.files.disk import load
-from reliabudget.simulation.dice import BATCH
-from reliabudget.simulation.runs import MOST_RUNS, most_runs, percentiles, simulate, step_load
-from reliabudget.workflow.blocks import (
+from reliabudget.design.blocks import (
     OUTCOMES,
     Approval,
     Branch,
@@ -24,7 +21,10 @@ from reliabudget.workflow.blocks import (
     Path,
     Workflow,
 )
-from reliabudget.workflow.errors import InputError
+from reliabudget.design.errors import InputError
+from reliabudget.design.files.disk import load
+from reliabudget.model.dice import BATCH
+from reliabudget.model.simulation import MOST_RUNS, most_runs, percentiles, simulate, step_load
 from tests.random_workflows import random_workflow
 
 CASES = sorted((pathlib.Path(__file__).parents[3] / "shared" / "cases").glob("*/*.yaml"))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from reliabudget.files.disk import load
-from reliabudget.verdict.result import evaluate
-from reliabudget.workflow.blocks import OUTCOMES
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import OUTCOMES
+from reliabudget.design.files.disk import load
 from tests.random_workflows import GATED, random_workflow
 from tests.storm_model import prism_program, storm_figures
 

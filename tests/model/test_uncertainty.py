@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import reliabudget as rb
-from reliabudget.figures.inputs import inputs
-from reliabudget.figures.uncertainty import uncertainty
-from reliabudget.verdict.sentences import range_in_words
+from reliabudget.analysis.inputs import inputs
+from reliabudget.analysis.sentences import range_in_words
+from reliabudget.analysis.uncertainty import uncertainty
 
 
 def chain(*counts, **fields):

@@ -1,9 +1,9 @@
 """A design with options, and what its report should show, worked out without the report's code."""
 
 import reliabudget as rb
+from reliabudget.design import edits
+from reliabudget.design.values import range_of
 from reliabudget.words import amount, number, percent
-from reliabudget.workflow import edits
-from reliabudget.workflow.values import range_of
 
 CHECK = {"kind": "gate", "name": "Totals agree", "catch": 0.85, "same_verdict": 0.5}
 PAYMENTS = rb.Workflow(

@@ -10,10 +10,10 @@ import zlib
 import pytest
 
 import reliabudget as rb
-from reliabudget.report import decision as deciding
-from reliabudget.report.decision import Decision
-from reliabudget.report.document import report_html
-from reliabudget.report.links import design_in
+from reliabudget.views.report import decision as deciding
+from reliabudget.views.report.decision import Decision
+from reliabudget.views.report.document import report_html
+from reliabudget.views.report.links import design_in
 from reliabudget.widgets.app import app
 from reliabudget.words import percent
 from tests.report.payments import PAYMENTS, by_hand, shown

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import reliabudget as rb
-from reliabudget.report.links import design_in, reach_of
+from reliabudget.views.report.links import design_in, reach_of
 
 FLOW = rb.example("refund").replace(name='Ünï <b> & "q" 請求')
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import reliabudget as rb
-from reliabudget.files.shipped import example_names
+from reliabudget.design.files.shipped import example_names
 from reliabudget.widgets.tabs import TABS
 from tests.random_workflows import random_workflow
 from tests.widgets.driving import buttons, do, open_tab, rest, shown, upload

@@ -3,11 +3,11 @@
 import pytest
 
 import reliabudget as rb
-from reliabudget.files.disk import to_bytes
-from reliabudget.files.shipped import example_names
+from reliabudget.design import edits
+from reliabudget.design.files.disk import to_bytes
+from reliabudget.design.files.shipped import example_names
 from reliabudget.widgets import drafts
 from reliabudget.widgets.filing import opened
-from reliabudget.workflow import edits
 from tests.random_workflows import random_workflow
 
 COMMENTED = """\

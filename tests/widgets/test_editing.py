@@ -3,9 +3,9 @@
 import pytest
 
 import reliabudget as rb
-from reliabudget.workflow.blocks import KINDS
-from reliabudget.workflow.record import specs
-from reliabudget.workflow.values import Probability, Unstated
+from reliabudget.design.blocks import KINDS
+from reliabudget.design.record import specs
+from reliabudget.design.values import Probability, Unstated
 from tests.widgets.driving import boxes, buttons, do, open_tab, rest, shown
 
 DRAFT = rb.Model("Draft", p=0.8)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import reliabudget as rb
-from reliabudget.files.shipped import NOTEBOOKS
+from reliabudget.design.files.shipped import NOTEBOOKS
 
 LESSONS = sorted(NOTEBOOKS.glob("lesson-*.ipynb"))
 

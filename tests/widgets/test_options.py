@@ -135,7 +135,7 @@ def test_an_option_whose_block_went_is_set_aside_and_the_rest_are_searched():
     do(designer, "select", [0, 1])
     do(designer, "delete")
     rest(designer)
-    assert 'Set aside, as the design has changed: no block is called "Match"' in shown(designer)
+    assert 'Set background, as the design has changed: no block is called "Match"' in shown(designer)
     assert "takes “Tuned”" in shown(designer)
 
 

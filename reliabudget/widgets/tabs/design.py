@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from reliabudget.charts import reliability, spending
-from reliabudget.charts.diagram import flow_diagram
-from reliabudget.charts.plot import Plot
-from reliabudget.figures.assessment import Assessment
-from reliabudget.figures.compounding import typical_step
-from reliabudget.figures.outcomes import harm_stopped
+from reliabudget.analysis.assessment import Assessment
+from reliabudget.analysis.compounding import typical_step
+from reliabudget.analysis.outcomes import harm_stopped
+from reliabudget.design.blocks import ASSUMED, Blocks, Fork, Starter, Workflow
+from reliabudget.design.edits import Address
+from reliabudget.design.values import doubt_of, written
+from reliabudget.views.charts import reliability, spending
+from reliabudget.views.charts.diagram import flow_diagram
+from reliabudget.views.charts.plot import Plot
 from reliabudget.widgets import outline
-from reliabudget.widgets.desk import Desk
 from reliabudget.widgets.editor import STARTERS, kinds_to_become
 from reliabudget.widgets.tabs.section import Section, Tab
+from reliabudget.widgets.workspace import Workspace
 from reliabudget.words import listed, named, plural
-from reliabudget.workflow.blocks import ASSUMED, Blocks, Fork, Starter, Workflow
-from reliabudget.workflow.edits import Address
-from reliabudget.workflow.values import doubt_of, written
 
 _NAME_BOX = ".inspector input"
 _MOST_DRAWN = 500
@@ -45,31 +45,31 @@ class Steps(Section):
     name = "steps"
     title = "Steps"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.editor, self.shows_flow = desk.editor, False
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.editor, self.shows_flow = workspace.editor, False
 
     def context(self) -> dict[str, Any]:
-        desk, aside, result = self.desk, self.desk.aside, self.desk.result
-        figures = aside.promptly(_figures, result.value, not desk.dragged) if result.ready else None
+        workspace, background, result = self.workspace, self.workspace.background, self.workspace.result
+        figures = background.promptly(_figures, result.value, not workspace.dragged) if result.ready else None
         plots, stopped = figures.value if figures and figures.ready else ({}, {})
-        if plots and (spread := desk.spread).ready and spread.value:
-            shaded = aside(reliability.course_plot, desk.flow, spread.value.band, _HEIGHT)
+        if plots and (spread := workspace.spread).ready and spread.value:
+            shaded = background(reliability.course_plot, workspace.flow, spread.value.band, _HEIGHT)
             plots = plots | {"course": shaded.value} if shaded.ready else plots
-        is_drawn = self.shows_flow and desk.flow.blocks_inside <= _MOST_DRAWN
+        is_drawn = self.shows_flow and workspace.flow.blocks_inside <= _MOST_DRAWN
         return {
             "plots": plots,
-            "dragged": desk.dragged,
+            "dragged": workspace.dragged,
             "menus": _menus(),
             "shows_flow": self.shows_flow,
             "is_drawn": is_drawn,
             "drawing": is_drawn
             and result.ready
-            and aside(flow_diagram, result.value, self.editor.state.selected),
+            and background(flow_diagram, result.value, self.editor.state.selected),
             "outline": outline.around_selection(
-                self.editor, result.value if result.ready else None, stopped, bool(desk.dragged)
+                self.editor, result.value if result.ready else None, stopped, bool(workspace.dragged)
             ),
-            **desk.inspector.context(),
+            **workspace.inspector.context(),
         }
 
     def on_show_flow(self, shown: bool) -> None:
@@ -88,13 +88,13 @@ class Steps(Section):
     def on_rename(self) -> None:
         if not self.editor.block:
             self.editor.step(down=True, extend=False)
-        self.desk.screen.focus(_NAME_BOX)
+        self.workspace.screen.focus(_NAME_BOX)
 
     def on_duplicate(self) -> None:
         self.editor.duplicate()
 
     def on_delete(self) -> None:
-        before = self.desk.flow
+        before = self.workspace.flow
         self.editor.delete()
         self._say_what_waits(before)
 
@@ -113,13 +113,13 @@ class Steps(Section):
             self.editor.set_kind(kind)
             [p] = was.key_chances()
             if was.basis != ASSUMED or doubt_of(p):
-                self.desk.screen.tell(
+                self.workspace.screen.tell(
                     f"Switching back restores its {was.basis} {written(p)}. A saved file does not keep that."
                 )
 
     def on_unwrap(self) -> None:
         if block := self.editor.block:
-            before = self.desk.flow
+            before = self.workspace.flow
             self.editor.unwrap()
             self._say_what_waits(before)
             for heading, group in zip(block.headings[1:], block.groups[1:], strict=False):
@@ -132,22 +132,24 @@ class Steps(Section):
             self.editor.replace_block(block.with_part(len(block.parts), block.new_part()))
         elif remove < len(block.parts) > 1:
             self.editor.replace_block(block.with_part(remove, None))
-            self.desk.inspector.forget_parts()
+            self.workspace.inspector.forget_parts()
             self._say_what_went(named(block.parts[remove].name), block.groups[remove])
 
     def _say_what_waits(self, before: Workflow) -> None:
-        flow = self.desk.flow
+        flow = self.workspace.flow
         if idle := [
             each for each in flow.options if flow.problem_with(each) and not before.problem_with(each)
         ]:
             names = listed([named(each.name) for each in idle])
-            self.desk.screen.tell(f"Kept, but left out of plans while a block is missing: {names}.")
+            self.workspace.screen.tell(f"Kept, but left out of plans while a block is missing: {names}.")
 
     def _say_what_went(self, holder: str, blocks: Blocks) -> None:
         if blocks:
             others = sum(1 + block.blocks_inside for block in blocks) - 1
             more = f" and {plural(others, 'more block')}" if others else ""
-            self.desk.screen.tell(f"With {holder} went {named(blocks[0].name)}{more}. Undo brings that back.")
+            self.workspace.screen.tell(
+                f"With {holder} went {named(blocks[0].name)}{more}. Undo brings that back."
+            )
 
 
 TAB = Tab("design", "How often does it work?", (Steps,))

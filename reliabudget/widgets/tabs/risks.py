@@ -3,14 +3,14 @@
 from typing import Any
 
 from reliabudget.advice.findings import findings
-from reliabudget.charts import reliability
-from reliabudget.charts.plot import Plot
-from reliabudget.simulation.runs import percentiles, quick_runs, simulate, step_load
-from reliabudget.widgets.aside import Job
-from reliabudget.widgets.desk import Desk
+from reliabudget.design.blocks import Priced, Workflow
+from reliabudget.design.edits import walk
+from reliabudget.model.simulation import percentiles, quick_runs, simulate, step_load
+from reliabudget.views.charts import reliability
+from reliabudget.views.charts.plot import Plot
+from reliabudget.widgets.background import Job
 from reliabudget.widgets.tabs.section import Section, Tab
-from reliabudget.workflow.blocks import Priced, Workflow
-from reliabudget.workflow.edits import walk
+from reliabudget.widgets.workspace import Workspace
 
 _MOST_PRICED = 40
 
@@ -31,13 +31,15 @@ class Findings(Section):
     name = "findings"
     title = "Findings"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self._count = 0  # Stands until the next is known, so that the tabs do not flicker.
 
     def _found(self) -> Job[Any]:
-        desk, result = self.desk, self.desk.result
-        return desk.aside(findings, result.value, desk.assume.record) if result.ready else result
+        workspace, result = self.workspace, self.workspace.result
+        return (
+            workspace.background(findings, result.value, workspace.assume.record) if result.ready else result
+        )
 
     def context(self) -> dict[str, Any]:
         return {"found": self._found()}
@@ -53,7 +55,7 @@ class Consistency(Section):
     title = "Consistency"
 
     def context(self) -> dict[str, Any]:
-        return {"plots": self.desk.aside(_consistency, self.desk.flow)}
+        return {"plots": self.workspace.background(_consistency, self.workspace.flow)}
 
 
 class Cost(Section):
@@ -61,11 +63,11 @@ class Cost(Section):
     title = "Cost and time"
 
     def context(self) -> dict[str, Any]:
-        desk = self.desk
-        priced = [address for address, block in walk(desk.flow) if isinstance(block, Priced)]
+        workspace = self.workspace
+        priced = [address for address, block in walk(workspace.flow) if isinstance(block, Priced)]
         return {
-            "simulated": desk.aside(_simulated, desk.flow),
-            "priced": [*map(desk.inspector.form_at, priced[:_MOST_PRICED])],
+            "simulated": workspace.background(_simulated, workspace.flow),
+            "priced": [*map(workspace.inspector.form_at, priced[:_MOST_PRICED])],
             "unlisted": len(priced[_MOST_PRICED:]),
         }
 

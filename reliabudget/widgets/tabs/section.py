@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
-from reliabudget.files.disk import default_filename
-from reliabudget.widgets.aside import Job
-from reliabudget.widgets.desk import Desk
+from reliabudget.design.files.disk import default_filename
+from reliabudget.widgets.background import Job
 from reliabudget.widgets.forms import Form
+from reliabudget.widgets.workspace import Workspace
 
 
 class Section:
@@ -18,12 +18,12 @@ class Section:
     name: ClassVar[str]
     title: ClassVar[str]
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.forms: list[Form[Any]] = []
 
     def context(self) -> dict[str, Any]:
-        """For its template. It is asked after every action, so what is slow goes through `desk.aside`."""
+        """For its template. It is asked after every action, so what is slow goes through `workspace.background`."""
         return {}
 
     def leads(self) -> bool:
@@ -35,8 +35,8 @@ class Section:
         return ""
 
     def download(self, ending: str, make: Callable[..., bytes], *args: Any) -> None:
-        """Works out `make(flow, *args)` aside, and offers it as a file named after the design."""
-        filename, screen = default_filename(self.desk.flow, ending), self.desk.screen
+        """Works out `make(flow, *args)` background, and offers it as a file named after the design."""
+        filename, screen = default_filename(self.workspace.flow, ending), self.workspace.screen
 
         def hand_over(job: Job[bytes]) -> None:
             if job.ready:
@@ -44,7 +44,7 @@ class Section:
             else:
                 screen.tell(job.problem, bad=True)
 
-        self.desk.aside.errand(hand_over, make, self.desk.flow, *args)
+        self.workspace.background.errand(hand_over, make, self.workspace.flow, *args)
 
 
 class Tab(NamedTuple):

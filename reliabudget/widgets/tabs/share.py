@@ -3,17 +3,17 @@
 from functools import cached_property
 from typing import Any, ClassVar
 
-from reliabudget.files.spreadsheets import table_bytes
-from reliabudget.report.document import report_html
-from reliabudget.report.links import git_remote, link, reach_of
-from reliabudget.verdict.result import evaluate
-from reliabudget.widgets.desk import Desk
+from reliabudget.analysis.result import evaluate
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.errors import InputError
+from reliabudget.design.files.spreadsheets import table_bytes
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Choice, Text
+from reliabudget.views.report.document import report_html
+from reliabudget.views.report.links import git_remote, link, reach_of
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.section import Section, Tab
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Choice, Text
+from reliabudget.widgets.workspace import Workspace
 
 
 @declared
@@ -40,8 +40,8 @@ class Share(Section):
     name = "share"
     title = "Share"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.forms = [Form("hosting", Hosting("link"))]
 
     @cached_property
@@ -49,7 +49,7 @@ class Share(Section):
         """Filled in when first shown, since that asks git."""
         [form] = self.forms
         form.set("repo", git_remote())
-        if address := self.desk.screen.address:
+        if address := self.workspace.screen.address:
             form.set("host", "app")
             form.set("app", address)
         return form
@@ -58,17 +58,17 @@ class Share(Section):
         host = self._hosting.record.host
         address, made, problem = getattr(self._hosting.record, host), "", ""
         try:
-            made = link(self.desk.flow, **{host: address}) if address else ""
+            made = link(self.workspace.flow, **{host: address}) if address else ""
         except InputError as error:
             problem = str(error)
         return {"hosting": self._hosting, "link": made, "problem": problem, "reach": reach_of(made)}
 
     def on_copy_link(self) -> None:
-        self.desk.screen.copy(self.context()["link"])
+        self.workspace.screen.copy(self.context()["link"])
 
     def on_report(self) -> None:
-        baseline = next(iter(self.desk.baselines), None)
-        self.download(".html", report_html, baseline, self.desk.assume.record)
+        baseline = next(iter(self.workspace.baselines), None)
+        self.download(".html", report_html, baseline, self.workspace.assume.record)
 
     def on_budget_table(self) -> None:
         self.download("-budget.xlsx", _budget_table)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Text
 from reliabudget.widgets.forms import Form
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Text
 
 _PREFIX = "column_"
 

@@ -2,17 +2,17 @@
 
 from typing import Any, ClassVar
 
+from reliabudget.analysis.outcomes import success
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.files.spreadsheets import table_bytes
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Count
 from reliabudget.evidence.filling import fill_steps
 from reliabudget.evidence.grades import HOW_TO_GRADE, USUAL_NAMES, Grades, empty_sheet, read_grades
-from reliabudget.figures.outcomes import success
-from reliabudget.files.spreadsheets import table_bytes
-from reliabudget.widgets.desk import Desk
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.evidence.columns import columns_form, named_in
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Count
+from reliabudget.widgets.workspace import Workspace
 
 
 @declared
@@ -39,8 +39,8 @@ class Grading(Section):
     name = "grades"
     title = "Grades"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.size = Form("sheet", Sheet("sheet"))
         self.on_forget_grades()
 
@@ -50,18 +50,18 @@ class Grading(Section):
         self.forms = [self.size, self.columns]
 
     def on_grades(self, filename: str, size: int) -> None:
-        self.file = filename, self.desk.screen.uploaded(filename, size)
+        self.file = filename, self.workspace.screen.uploaded(filename, size)
 
     def on_empty_sheet(self) -> None:
         self.download("-grades.xlsx", _sheet, self.size.record)
 
     def context(self) -> dict[str, Any]:
-        aside = self.desk.aside
-        read = aside(_read, *self.file, self.columns.record) if self.file else None
+        background = self.workspace.background
+        read = background(_read, *self.file, self.columns.record) if self.file else None
         return {
             "how": HOW_TO_GRADE,
             "size": self.size,
             "columns": self.columns,
             "read": read,
-            "graded": aside(_filled, self.desk.flow, read.value) if read and read.ready else read,
+            "graded": background(_filled, self.workspace.flow, read.value) if read and read.ready else read,
         }

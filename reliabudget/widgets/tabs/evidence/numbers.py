@@ -2,16 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from reliabudget.charts.plot import Plot
-from reliabudget.charts.swings import tornado_plot
-from reliabudget.figures.inputs import Input, inputs
-from reliabudget.figures.sensitivity import FIGURES, sensitivity_of
-from reliabudget.verdict.measuring import MeasuringPlan, plan_of
-from reliabudget.widgets.desk import Desk
+from reliabudget.analysis.inputs import Input, inputs
+from reliabudget.analysis.measuring import MeasuringPlan, plan_of
+from reliabudget.analysis.sensitivity import FIGURES, sensitivity_of
+from reliabudget.design.blocks import HARMS, Workflow
+from reliabudget.design.values import counts_of
+from reliabudget.views.charts.plot import Plot
+from reliabudget.views.charts.swings import tornado_plot
 from reliabudget.widgets.forms import Field
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.blocks import HARMS, Workflow
-from reliabudget.workflow.values import counts_of
+from reliabudget.widgets.workspace import Workspace
 
 _PAGE = 25
 
@@ -32,8 +32,8 @@ class Numbers(Section):
     name = "numbers"
     title = "Numbers"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.figure, self.start = "success", 0
 
     def on_swing(self, figure: str) -> None:
@@ -44,7 +44,7 @@ class Numbers(Section):
 
     def _figures(self) -> dict[str, str]:
         """Only those that this design has."""
-        flow, result = self.desk.flow, self.desk.result
+        flow, result = self.workspace.flow, self.workspace.result
         figures = result.value.figures if result.ready else {}
         shown = {"success", self.figure, *flow.limits, *(harm for harm in HARMS if figures.get(harm))}
         if flow.outcome_costs or figures.get("cost"):
@@ -52,7 +52,7 @@ class Numbers(Section):
         return {key: label for key, label in FIGURES.items() if key in shown}
 
     def _row(self, each: Input, is_first: bool) -> Row:
-        inspector = self.desk.inspector
+        inspector = self.workspace.inspector
         part = next((i for i, part in enumerate(each.block.parts) if part is each.record), None)
         block = inspector.form_at(each.address)
         return Row(
@@ -63,7 +63,7 @@ class Numbers(Section):
         )
 
     def context(self) -> dict[str, Any]:
-        numbers = inputs(self.desk.flow)
+        numbers = inputs(self.workspace.flow)
         start = self.start if self.start < len(numbers) else 0
         page = numbers[start : start + _PAGE]
         return {
@@ -75,5 +75,5 @@ class Numbers(Section):
             "count": len(numbers),
             "figure": self.figure,
             "figures": self._figures(),
-            "next": self.desk.aside(_next_to_measure, self.desk.flow, self.figure),
+            "next": self.workspace.background(_next_to_measure, self.workspace.flow, self.figure),
         }

@@ -2,15 +2,15 @@
 
 from typing import Any
 
+from reliabudget.design.record import Record
 from reliabudget.evidence.endings import ENDINGS, USUAL_NAMES, Endings, UnknownWords, read_endings
 from reliabudget.evidence.production import MEANINGS, check_against
-from reliabudget.readers import calls
-from reliabudget.widgets.desk import Desk
+from reliabudget.evidence.readers import calls
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.evidence.columns import columns_form, named_in
 from reliabudget.widgets.tabs.evidence.uploads import steps_in
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.record import Record
+from reliabudget.widgets.workspace import Workspace
 
 _MOST_WORDS = 30
 
@@ -42,8 +42,8 @@ class Production(Section):
     name = "production"
     title = "Production"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.on_forget_log()
 
     def on_forget_log(self) -> None:
@@ -54,19 +54,19 @@ class Production(Section):
         self.forms = [self.meanings, self.columns, self.step_columns]
 
     def on_log(self, filename: str, size: int, role: str) -> None:
-        self.files[role] = filename, self.desk.screen.uploaded(filename, size)
+        self.files[role] = filename, self.workspace.screen.uploaded(filename, size)
 
     def context(self) -> dict[str, Any]:
-        aside, runs, counts = self.desk.aside, self.files.get("runs"), self.files.get("steps")
+        background, runs, counts = self.workspace.background, self.files.get("runs"), self.files.get("steps")
         given = tuple(self.meanings.given.items())
-        read = aside(_read, *runs, given, self.columns.record) if runs else None
-        steps = aside(steps_in, *counts, self.step_columns.record) if counts else None
+        read = background(_read, *runs, given, self.columns.record) if runs else None
+        steps = background(steps_in, *counts, self.step_columns.record) if counts else None
         log = read.value[0] if read and read.ready else None
         counted = steps.value if steps and steps.ready else None
         return {
             "read": read,
             "steps": steps,
-            "checked": log and aside(check_against, self.desk.flow, log, counted),
+            "checked": log and background(check_against, self.workspace.flow, log, counted),
             "choices": MEANINGS,
             "most_words": _MOST_WORDS,
             "columns": self.columns,

@@ -5,24 +5,24 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from reliabudget.charts import measured
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.errors import InputError
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Amount, Choice, Count
 from reliabudget.evidence import reading
 from reliabudget.evidence.calibration import Calibration, calibrate
 from reliabudget.evidence.figures import runs_needed
 from reliabudget.evidence.filling import draft_workflow, fill_steps
+from reliabudget.evidence.readers import calls, trials
 from reliabudget.evidence.regression import regression_gate
 from reliabudget.evidence.runs import Runs
 from reliabudget.evidence.steps import read_steps
-from reliabudget.readers import calls, trials
-from reliabudget.widgets.aside import Job
-from reliabudget.widgets.desk import Desk
+from reliabudget.views.charts import measured
+from reliabudget.widgets.background import Job
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.evidence.columns import columns_form, named_in
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Amount, Choice, Count
+from reliabudget.widgets.workspace import Workspace
 
 
 @declared
@@ -75,8 +75,8 @@ class Uploads(Section):
     name = "uploads"
     title = "Results and traces"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.on_forget()
 
     def on_forget(self) -> None:
@@ -90,7 +90,7 @@ class Uploads(Section):
         self._to_fit: Workflow | None = None  # A fit takes seconds, so it is made on request.
 
     def on_evidence(self, filename: str, size: int, role: str) -> None:
-        self.files[role] = filename, self.desk.screen.uploaded(filename, size)
+        self.files[role] = filename, self.workspace.screen.uploaded(filename, size)
         self.picked.pop(role, None)
         self._to_fit = None
 
@@ -98,16 +98,16 @@ class Uploads(Section):
         self.picked[role] = system
 
     def on_calibrate_by(self, by: str) -> None:
-        self.by, self._to_fit = by, self._to_fit if self._to_fit == self.desk.flow else None
+        self.by, self._to_fit = by, self._to_fit if self._to_fit == self.workspace.flow else None
 
     def on_calibrate(self) -> None:
-        self._to_fit = self.desk.flow
+        self._to_fit = self.workspace.flow
 
     def _read(self, role: str) -> Job[Any]:
-        aside, how = self.desk.aside, self.reading.record
+        background, how = self.workspace.background, self.reading.record
         if role == "traces":
-            return aside(steps_in, *self.files[role], self.call_columns.record)
-        return aside(_systems, *self.files[role], how.errors, how.pass_mark, self.run_columns.record)
+            return background(steps_in, *self.files[role], self.call_columns.record)
+        return background(_systems, *self.files[role], how.errors, how.pass_mark, self.run_columns.record)
 
     def _runs(self, role: str, read: dict[str, Job[Any]]) -> Runs | None:
         systems: dict[str, Runs] = read[role].value if role in read and read[role].ready else {}
@@ -119,11 +119,11 @@ class Uploads(Section):
         """Shown while the design is the one that was fitted, or the one that came of it."""
         if not self._to_fit:
             return None
-        fit = self.desk.aside(calibrate, self._to_fit, runs, self.by)
-        return fit if self.desk.flow in (self._to_fit, fit.ready and fit.value.workflow) else None
+        fit = self.workspace.background(calibrate, self._to_fit, runs, self.by)
+        return fit if self.workspace.flow in (self._to_fit, fit.ready and fit.value.workflow) else None
 
     def context(self) -> dict[str, Any]:
-        aside, flow, how = self.desk.aside, self.desk.flow, self.reading.record
+        background, flow, how = self.workspace.background, self.workspace.flow, self.reading.record
         read = {role: self._read(role) for role in self.files}
         runs, baseline, traces = self._runs("runs", read), self._runs("baseline", read), read.get("traces")
         fit = runs and self._fit(runs)
@@ -137,10 +137,10 @@ class Uploads(Section):
             "read": read,
             "runs": runs,
             "baseline": baseline,
-            "measured": runs and aside(_figures, runs, how.forecast),
-            "gate": runs and baseline and aside(regression_gate, runs, baseline, how.k),
+            "measured": runs and background(_figures, runs, how.forecast),
+            "gate": runs and baseline and background(regression_gate, runs, baseline, how.k),
             "by": self.by,
             "fit": fit,
-            "fit_plot": fit and fit.ready and aside(measured.calibration_plot, fit.value),
-            "traced": traces and traces.ready and aside(_from_traces, flow, traces.value),
+            "fit_plot": fit and fit.ready and background(measured.calibration_plot, fit.value),
+            "traced": traces and traces.ready and background(_from_traces, flow, traces.value),
         }

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any
 
-from reliabudget.widgets.desk import Desk
+from reliabudget.design.blocks import Change, Option, Work, Workflow
+from reliabudget.design.differences import option_between
+from reliabudget.design.edits import block_at, shifted, walk
+from reliabudget.design.errors import InputError
+from reliabudget.design.options import described, with_new_option
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.improve.pricing import Scaling
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.blocks import Change, Option, Work, Workflow
-from reliabudget.workflow.differences import option_between
-from reliabudget.workflow.edits import block_at, shifted, walk
-from reliabudget.workflow.errors import InputError
-from reliabudget.workflow.options import described, with_new_option
+from reliabudget.widgets.workspace import Workspace
 
 _MOST_EDITS = 60
 
@@ -25,15 +25,15 @@ def _in_words(before: Workflow, after: Workflow) -> str:
 
 
 class Making(Section):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.way = ""  # The one that is open: "edits" or "many"
         self.scaling = Form("scaling", Scaling("Larger model", failures=0.5, cost=3))
         self.category, self.picked = "", set[str]()
 
     def _edits(self) -> Iterator[tuple[int, str]]:
         """Each edit to this design's blocks, latest first, by its place in the way back."""
-        editor = self.desk.editor
+        editor = self.workspace.editor
         for place, (before, after) in reversed([*enumerate(pairwise([*editor.past, editor.state]))]):
             if before.document is not after.document or not before.flow.steps:
                 return
@@ -43,10 +43,10 @@ class Making(Section):
                 yield place, _in_words(before.flow, after.flow)
 
     def _steps(self) -> list[Work]:
-        return [block for _, block in walk(self.desk.flow) if isinstance(block, Work)]
+        return [block for _, block in walk(self.workspace.flow) if isinstance(block, Work)]
 
     def context(self) -> dict[str, Any]:
-        categories = (block.category.strip() for _, block in walk(self.desk.flow))
+        categories = (block.category.strip() for _, block in walk(self.workspace.flow))
         return {
             "way": self.way,
             "edits": [*islice(self._edits(), _MOST_EDITS if self.way == "edits" else 0)],
@@ -60,10 +60,10 @@ class Making(Section):
     def on_make(self, way: str) -> None:
         self.way = "" if way == self.way else way
         if self.way == "many":
-            self.on_pick_steps("selected" if self.desk.editor.state.extent else "models")
+            self.on_pick_steps("selected" if self.workspace.editor.state.extent else "models")
 
     def on_pick_steps(self, which: str) -> None:
-        flow, (first, count) = self.desk.flow, self.desk.editor.run
+        flow, (first, count) = self.workspace.flow, self.workspace.editor.run
         if which == "models":
             names = {step.name for step in self._steps() if step.model_driven}
         else:
@@ -87,16 +87,16 @@ class Making(Section):
         option = Option(
             scaling.name, changes=[Change(blocks=names, category=self.category, scale=scaling.factors)]
         )
-        if problem := self.desk.flow.problem_with(option):
+        if problem := self.workspace.flow.problem_with(option):
             raise InputError(f"Nothing was kept: {problem}")
-        self.desk.editor.replace_design(with_new_option(self.desk.flow, option))
+        self.workspace.editor.replace_design(with_new_option(self.workspace.flow, option))
         self.way = ""
 
     def on_keep_edits(self, place: int) -> None:
         """The blocks go back to what they were, and with them any option that followed a new name."""
         if self.way != "edits":
             return
-        before, now = self.desk.editor.past[place].flow, self.desk.flow
+        before, now = self.workspace.editor.past[place].flow, self.workspace.flow
         option, earlier = option_between(before, now, "My edits"), {x.name: x for x in before.options}
         back = now.replace(steps=before.steps)
         options = [
@@ -105,7 +105,7 @@ class Making(Section):
         ]
         kept = with_new_option(back.replace(options=options), option)
         row = next(i for i, each in enumerate(kept.options) if each not in options)
-        self.desk.editor.commit(kept)
+        self.workspace.editor.commit(kept)
         self.way = ""
-        self.desk.screen.tell("The edits are now an option, and the design is as it was before them.")
-        self.desk.screen.focus(f".option:nth-of-type({row + 1}) input")
+        self.workspace.screen.tell("The edits are now an option, and the design is as it was before them.")
+        self.workspace.screen.focus(f".option:nth-of-type({row + 1}) input")

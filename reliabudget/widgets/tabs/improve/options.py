@@ -3,13 +3,13 @@
 from typing import Any
 
 from reliabudget.advice.planning import Names, Plan, combination, figure_rows, plan
-from reliabudget.charts.options import frontier_plot
-from reliabudget.widgets.desk import Desk
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.options import chosen, group_of, with_options
+from reliabudget.views.charts.options import frontier_plot
 from reliabudget.widgets.tabs.improve.making import Making
 from reliabudget.widgets.tabs.improve.pricing import Pricing
+from reliabudget.widgets.workspace import Workspace
 from reliabudget.words import amount, listed, named
-from reliabudget.workflow.blocks import Workflow
-from reliabudget.workflow.options import chosen, group_of, with_options
 
 
 def _planned(flow: Workflow) -> Plan:
@@ -28,43 +28,43 @@ class Options(Making):
     name = "options"
     title = "Options"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self.pricing, self._ticked = Pricing(desk.editor, self._renamed), set[str]()
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.pricing, self._ticked = Pricing(workspace.editor, self._renamed), set[str]()
         self._opened = ""
 
     def leads(self) -> bool:
-        return bool(self.desk.flow.options)
+        return bool(self.workspace.flow.options)
 
     @property
     def ticked(self) -> Names:
-        return tuple(each.name for each in self.desk.flow.options if each.name in self._ticked)
+        return tuple(each.name for each in self.workspace.flow.options if each.name in self._ticked)
 
     def _renamed(self, old: str, new: str) -> None:
         self._ticked |= {new} if old in self._ticked else set()
         self._opened = new if old == self._opened else self._opened
 
     def context(self) -> dict[str, Any]:
-        flow, aside = self.desk.flow, self.desk.aside
+        flow, background = self.workspace.flow, self.workspace.background
         opened = next((i for i, each in enumerate(flow.options) if each.name == self._opened), None)
         context = super().context() | self.pricing.context(opened)
         self.forms = [self.scaling, *self.pricing.forms]
         if not flow.options:
             return context
-        planned = aside(_planned, flow)
+        planned = background(_planned, flow)
         return context | {
             "ticked": self.ticked,
-            "problems": aside.promptly(_problems, flow),
+            "problems": background.promptly(_problems, flow),
             "planned": planned,
-            "doubts": aside(_doubts, planned.value) if planned.ready else planned,
-            "tried": aside.promptly(combination, flow, self.ticked),
+            "doubts": background(_doubts, planned.value) if planned.ready else planned,
+            "tried": background.promptly(combination, flow, self.ticked),
             "plot": frontier_plot(planned.value, self.ticked) if planned.ready else None,
             "figure_rows": figure_rows,
         }
 
     def on_tick(self, number: int) -> None:
         """It unticks the others of its group."""
-        options = self.desk.flow.options
+        options = self.workspace.flow.options
         for option in options[number : number + 1]:
             rivals = {x.name for x in options if x is not option and group_of(x) == group_of(option) != ""}
             self._ticked = (self._ticked - rivals) ^ {option.name}
@@ -73,22 +73,24 @@ class Options(Making):
         self._ticked = set(names)
 
     def on_open_option(self, number: int) -> None:
-        for option in self.desk.flow.options[number : number + 1]:
+        for option in self.workspace.flow.options[number : number + 1]:
             self._opened = "" if option.name == self._opened else option.name
 
     def on_drop_option(self, name: str) -> None:
-        flow, self._opened = self.desk.flow, ""
-        self.desk.editor.replace_design(flow.replace(options=[x for x in flow.options if x.name != name]))
-        self.desk.screen.tell(f"Removed {named(name)}. Undo brings it back.")
+        flow, self._opened = self.workspace.flow, ""
+        self.workspace.editor.replace_design(
+            flow.replace(options=[x for x in flow.options if x.name != name])
+        )
+        self.workspace.screen.tell(f"Removed {named(name)}. Undo brings it back.")
 
     def on_build(self) -> None:
-        flow, names = self.desk.flow, self.ticked
+        flow, names = self.workspace.flow, self.ticked
         if not names:
             return
         built, monthly = with_options(flow, *names), sum(x.monthly_cost for x in chosen(flow, names))
         gone = [named(x.name) for x in flow.options if x.name not in names and x not in built.options]
-        self.desk.editor.commit(built)
-        self.desk.screen.tell(
+        self.workspace.editor.commit(built)
+        self.workspace.screen.tell(
             "Built into the design. "
             + f"Its figures leave out the {amount(monthly, flow.currency)} a month. " * bool(monthly)
             + f"That rules out {listed(gone)}. " * bool(gone)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
+from reliabudget.design.blocks import Block, Change, ListOf, Option
+from reliabudget.design.edits import walk
+from reliabudget.design.errors import FieldError, InputError
+from reliabudget.design.options import described
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.values import Factor
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.forms import Form, R, typed_fields
-from reliabudget.workflow.blocks import Block, Change, ListOf, Option
-from reliabudget.workflow.edits import walk
-from reliabudget.workflow.errors import FieldError, InputError
-from reliabudget.workflow.options import described
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.values import Factor
 
 _MOST_CHANGES = 12
 

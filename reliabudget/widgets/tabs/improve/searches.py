@@ -14,19 +14,19 @@ from reliabudget.advice.fixes import RANKINGS
 from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.placement import fewest_to_target, gate_plans, search_covers
 from reliabudget.advice.suggestions import Suggestion, suggest
-from reliabudget.charts import reliability, spending
-from reliabudget.figures.compounding import meets
-from reliabudget.figures.outcomes import success
-from reliabudget.widgets.desk import Desk
+from reliabudget.analysis.compounding import meets
+from reliabudget.analysis.outcomes import success
+from reliabudget.design.blocks import REQUIREMENT, Workflow
+from reliabudget.design.differences import option_between
+from reliabudget.design.edits import Address, walk
+from reliabudget.design.options import with_new_option
+from reliabudget.design.record import Record, declared, spec
+from reliabudget.design.repeats import assume_repeats
+from reliabudget.design.values import Choice, Count
+from reliabudget.views.charts import reliability, spending
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.section import Section
-from reliabudget.workflow.blocks import REQUIREMENT, Workflow
-from reliabudget.workflow.differences import option_between
-from reliabudget.workflow.edits import Address, walk
-from reliabudget.workflow.options import with_new_option
-from reliabudget.workflow.record import Record, declared, spec
-from reliabudget.workflow.repeats import assume_repeats
-from reliabudget.workflow.values import Choice, Count
+from reliabudget.widgets.workspace import Workspace
 
 _MOST_ROWS = 300
 
@@ -42,8 +42,8 @@ class Choices(Record):
 class Choosing(Section):
     """A section with a form of its own name."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.choices = Form(self.name, Choices(self.name))
         self.forms = [self.choices]
 
@@ -65,14 +65,14 @@ class Suggestions(Choosing):
     title = "Suggestions"
 
     def context(self) -> dict[str, Any]:
-        desk, result, by = self.desk, self.desk.result, self.choices.record.ranking
+        workspace, result, by = self.workspace, self.workspace.result, self.choices.record.ranking
         by = "" if by == "overall" else by
         return {
             "choices": self.choices,
-            "suggested": desk.aside(suggest, result.value, desk.assume.record, by)
+            "suggested": workspace.background(suggest, result.value, workspace.assume.record, by)
             if result.ready
             else result,
-            "as_option": partial(AsAnOption, desk.flow),
+            "as_option": partial(AsAnOption, workspace.flow),
         }
 
 
@@ -96,12 +96,12 @@ class Allocate(Choosing):
     name = "allocate"
     title = "Allocate"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
         self.toggled: set[int] = set()  # The identities of the steps that the user has pinned or freed
 
     def context(self) -> dict[str, Any]:
-        flow, identities = self.desk.flow, self.desk.editor.state.identities
+        flow, identities = self.workspace.flow, self.workspace.editor.state.identities
         toggled = {address for address, identity in identities.items() if identity in self.toggled}
         free = frozenset(adjustable_by_default(flow) ^ toggled)
         return {
@@ -109,7 +109,7 @@ class Allocate(Choosing):
             "choices": self.choices,
             "identities": identities,
             "free": free,
-            "allocation": self.desk.aside(_allocation, flow, self.choices.record.method, free),
+            "allocation": self.workspace.background(_allocation, flow, self.choices.record.method, free),
         }
 
     def on_toggle(self, identity: int) -> None:
@@ -134,6 +134,8 @@ class PlaceGates(Choosing):
     title = "Place gates"
 
     def context(self) -> dict[str, Any]:
-        desk = self.desk
-        placings = desk.aside(_placings, desk.flow, self.choices.record.gates, desk.assume.record)
-        return {"choices": self.choices, "placings": placings, "covers": search_covers(desk.flow)}
+        workspace = self.workspace
+        placings = workspace.background(
+            _placings, workspace.flow, self.choices.record.gates, workspace.assume.record
+        )
+        return {"choices": self.choices, "placings": placings, "covers": search_covers(workspace.flow)}

@@ -1,0 +1,37 @@
+"""A record's fields in words."""
+
+from reliabudget.design.blocks import Block, ListOf
+from reliabudget.design.record import Record, specs
+from reliabudget.design.values import ValueType, written
+from reliabudget.words import LABELS, with_currency
+
+
+def _part(part: Record) -> str:
+    return " ".join([part.name, *settings(part).values()])
+
+
+def settings(record: Record, defaults: bool = True, currency: str = "") -> dict[str, str]:
+    """A record's numbers and choices by label. Without `defaults`, only those that are stated or always matter."""
+
+    def shown_as(key: str, value: object, holds: ValueType | None = None) -> str:
+        text = written(value, holds)
+        return with_currency(text, currency) if key.endswith(("cost", "costs")) else text
+
+    found: dict[str, str] = {}
+    shown = {*record.stated(), "p", "target", "retries", "correlation"}
+    for key, each in sorted(specs(type(record)).items(), key=lambda item: item[0] not in ("p", "catch")):
+        value = getattr(record, key)
+        if isinstance(value, dict):
+            found |= {
+                f"{each.label}, {LABELS[name].lower()}": shown_as(name if key == "limits" else key, entry)
+                for name, entry in value.items()
+            }
+        elif (
+            not isinstance(each.holds, ListOf)
+            and key not in ("name", "basis", "source", "origin", "note")
+            and (defaults or key in shown)
+        ):
+            found[each.label] = f"{value:.4g}" if key == "correlation" else shown_as(key, value, each.holds)
+    if isinstance(record, Block) and record.parts:
+        found[f"{record.parts[0].kind.capitalize()}s"] = ", ".join(map(_part, record.parts))
+    return found

@@ -1,0 +1,296 @@
+"""The blocks in which a run divides: one of several paths, lanes side by side, or many items."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, Self
+
+from reliabudget.design.blocks.base import (
+    CHANCE,
+    OWN_CHANCE,
+    AChance,
+    Blocks,
+    Container,
+    ListOf,
+    MaybeAChance,
+    Starter,
+    Steps,
+)
+from reliabudget.design.record import Given, Record, declared, spec
+from reliabudget.design.unchecked import Unchecked
+from reliabudget.design.values import Count, CountOrShare
+from reliabudget.words import percent, plural
+
+MOST_LANES = 50
+_STEPS = ("Steps", "Its blocks, in order. It may have none: [].")
+
+
+@declared
+class Lane(Record):
+    """One lane of a `Parallel`.
+
+    >>> len(rb.Lane("Web", steps=[rb.Model("Search", p=0.9)]).steps)
+    1
+    """
+
+    kind = "lane"
+    steps: Steps = spec(ListOf(), *_STEPS)
+
+
+@declared
+class Path(Record):
+    """One path of a `Branch`.
+
+    >>> rb.Path("Known issue", share="70%", steps=[]).share
+    0.7
+    """
+
+    kind = "path"
+    share: AChance = spec(CHANCE, "Share of runs", "The share of runs that take this path.")
+    steps: Steps = spec(ListOf(), *_STEPS)
+
+
+@declared
+class Fork(Container):
+    """A container whose groups are named parts: paths or lanes."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> tuple[Path | Lane, ...]: ...
+
+    @abstractmethod
+    def new_part(self) -> Path | Lane: ...
+
+    @abstractmethod
+    def with_parts(self, parts: Sequence[Any], kept: int | None = None) -> Self:
+        """The block with these parts, made valid without touching the one that is `kept`."""
+
+    def with_part(self, index: int, part: Path | Lane | None) -> Self:
+        """The block with one part replaced, added at the end, or with None removed."""
+        parts = [*self.parts[:index], *([part] if part else []), *self.parts[index + 1 :]]
+        return self.with_parts(parts, index if part else None)
+
+    @property
+    def groups(self) -> tuple[Blocks, ...]:
+        return tuple(part.steps for part in self.parts)
+
+
+@declared
+class Branch(Fork):
+    """One of several paths, by chance.
+
+    >>> hard = rb.Path("Hard", share=0.3, steps=[rb.Model("Think", p=0.9)])
+    >>> rb.Branch("Route", paths=[rb.Path("Easy", share=0.7, steps=[]), hard]).summary
+    '2 paths'
+    """
+
+    kind = "branch"
+    title = "Branch"
+    main_fields = "name"
+
+    paths: Given[tuple[Path, ...], Iterable[Path | Mapping[str, Any]]] = spec(
+        ListOf(Path), "Paths", "Each has a name, a share and steps."
+    )
+
+    @classmethod
+    def starters(cls) -> list[Starter]:
+        branch = cls("New branch", paths=[Path(f"Path {i}", share=0.5, steps=()) for i in (1, 2)])
+        return [Starter("branch", "More", "Branch: one of several paths", branch)]
+
+    def _check(self) -> None:
+        total = math.fsum(self.passes)
+        if abs(total - 1) > 1e-6:
+            raise self.error("paths", f"have shares that sum to {total:.7g}. Make them sum to 1.")
+
+    @property
+    def parts(self) -> tuple[Path, ...]:
+        return self.paths
+
+    def new_part(self) -> Path:
+        return Path(f"Path {len(self.paths) + 1}", share=0, steps=())
+
+    def with_parts(self, parts: Sequence[Path], kept: int | None = None) -> Self:
+        paths = list(parts)
+        for i in reversed(range(len(paths))):  # The last give way first, so shares typed from the top stay.
+            excess = sum(path.share for path in paths) - 1
+            if i != kept and abs(excess) > 1e-12:
+                paths[i] = paths[i].replace(share=round(max(0, paths[i].share - excess), 12))
+        return self.replace(paths=paths)
+
+    def with_groups(self, groups: Sequence[Blocks]) -> Self:
+        return self.replace(paths=[path.replace(steps=g) for path, g in zip(self.paths, groups, strict=True)])
+
+    @property
+    def passes(self) -> tuple[float, ...]:
+        return tuple(path.share for path in self.paths)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(f"{percent(path.share)}: {path.name}" for path in self.paths)
+
+    def in_brief(self) -> str:
+        return plural(len(self.paths), "path")
+
+    def key_chances(self) -> Sequence[float]:
+        return self.passes
+
+    def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
+        return Unchecked.worst_of(each for each, share in zip(groups, self.passes, strict=True) if share)
+
+    def ends_approved(self, before: bool, groups: Sequence[bool]) -> bool:
+        return all(groups)
+
+
+@declared
+class Parallel(Fork):
+    """Lanes that all run, side by side, and are merged.
+
+    >>> rb.Parallel("Jury", need=2, lanes=[rb.Lane("Juror", steps=[rb.Model("Judge", p=0.9)])] * 3).summary
+    'needs 2 of 3 lanes'
+    """
+
+    kind = "parallel"
+    title = "Lanes"
+    main_fields = "name need pick"
+
+    need: int | None = spec(
+        Count(1, MOST_LANES), "Lanes needed", "How many must be right. Empty is all.", default=None
+    )
+    pick: MaybeAChance = spec(
+        OWN_CHANCE,
+        "Merge picks well",
+        "The chance of a right result when enough are right but some are wrong.",
+        default=None,
+    )
+    lanes: Given[tuple[Lane, ...], Iterable[Lane | Mapping[str, Any]]] = spec(
+        ListOf(Lane), "Lanes", "Each has a name and steps."
+    )
+
+    @classmethod
+    def starters(cls) -> list[Starter]:
+        lanes = cls("New lanes", lanes=[Lane(f"Lane {i}", steps=()) for i in (1, 2)])
+        return [Starter("parallel", "More", "Lanes: work side by side", lanes)]
+
+    def _check(self) -> None:
+        count = len(self.lanes)
+        if not 1 <= count <= MOST_LANES:
+            raise self.error("lanes", f"number {count}. Give from 1 up to the limit of {MOST_LANES} lanes.")
+        if self.needed > count:
+            raise self.error("need", f"is more than the {count} lanes there are. Lower it or add a lane.")
+        if self.pick is None and 2 * self.needed <= count:
+            raise self.error(
+                "pick",
+                "is required where the lanes needed are no majority. Say how often the merge picks well.",
+            )
+
+    @property
+    def needed(self) -> int:
+        return self.need or len(self.lanes)
+
+    @property
+    def parts(self) -> tuple[Lane, ...]:
+        return self.lanes
+
+    def new_part(self) -> Lane:
+        return Lane(f"Lane {len(self.lanes) + 1}", steps=())
+
+    def with_parts(self, parts: Sequence[Lane], kept: int | None = None) -> Self:
+        return self.replace(lanes=parts, need=self.need and min(self.need, len(parts)))
+
+    def with_groups(self, groups: Sequence[Blocks]) -> Self:
+        return self.replace(lanes=[lane.replace(steps=g) for lane, g in zip(self.lanes, groups, strict=True)])
+
+    @property
+    def passes(self) -> tuple[float, ...]:
+        return (1,) * len(self.lanes)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return tuple(lane.name for lane in self.lanes)
+
+    def in_brief(self) -> str:
+        return f"needs {self.needed} of {plural(len(self.lanes), 'lane')}"
+
+    def key_chances(self) -> Sequence[float | None]:
+        return (self.pick,)
+
+    def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
+        return Unchecked.worst_of(groups)
+
+    def ends_approved(self, before: bool, groups: Sequence[bool]) -> bool:
+        return any(groups)
+
+
+@declared
+class ForEach(Container):
+    """The same work on many items. It does not choose one answer of several: a best-of-n `Gate` does.
+
+    >>> rb.ForEach("Each line", items=40, need="95%", steps=[rb.Model("Match", p=0.99)]).summary
+    'needs 38 of 40 items'
+    """
+
+    kind = "for_each"
+    title = "For each"
+    main_fields = "name items need"
+
+    items: int = spec(Count(1, 10_000), "Items", "How many items the steps run on.")
+    need: int | str | None = spec(
+        CountOrShare(10_000),
+        "Items needed",
+        "How many must be right, such as 38 or 95%. Empty is all.",
+        default=None,
+    )
+    steps: Steps = spec(ListOf(), "Steps", "The blocks that run for each item.")
+
+    @classmethod
+    def starters(cls) -> list[Starter]:
+        return [
+            Starter(
+                "for_each",
+                "More",
+                "For each: the same work on many items",
+                cls("For each item", items=10, steps=()),
+            )
+        ]
+
+    def _check(self) -> None:
+        if self.needed > self.items:
+            raise self.error("need", f"is more than the {plural(self.items, 'item')}. Lower it or add items.")
+
+    @property
+    def needed(self) -> int:
+        if isinstance(self.need, str):
+            return math.ceil(Decimal(self.need.removesuffix("%")) * self.items / 100)
+        return self.need or self.items
+
+    @property
+    def groups(self) -> tuple[Blocks, ...]:
+        return (self.steps,)
+
+    def with_groups(self, groups: Sequence[Blocks]) -> Self:
+        return self.replace(steps=groups[0])
+
+    @property
+    def most_passes(self) -> tuple[int, ...]:
+        return (self.items,)
+
+    @property
+    def passes(self) -> tuple[float, ...]:
+        return self.most_passes
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return ("",)
+
+    def in_brief(self) -> str:
+        return f"needs {self.needed:,} of {plural(self.items, 'item')}"
+
+    def key_chances(self) -> Sequence[float]:
+        return ()
+
+    def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
+        return groups[0]
+
+    def ends_approved(self, before: bool, groups: Sequence[bool]) -> bool:
+        return groups[0]

@@ -1,0 +1,65 @@
+"""τ²-bench results: simulations in no order, in which the user may call tools too."""
+
+from collections.abc import Iterator
+
+from reliabudget.evidence.formats.log import Format, Json, Log, tool_call, unfinished
+
+
+def _recognises(document: Json) -> bool:
+    listed = any(isinstance(document.get(field), list) for field in ("simulations", "simulation_index"))
+    return listed or {"task_id", "termination_reason", "reward_info", "messages"} <= document.keys()
+
+
+def _read(documents: list[Json]) -> Log:
+    calls: list[Json] = []
+    trials, notes = [], []
+    for document in documents:
+        info = document.get("info") or {}
+        # A run saved as a folder has an index of its simulations, and a file for each.
+        listed = document.get("simulations") or document.get("simulation_index") or []
+        simulations = [document] if "task_id" in document else listed
+        notes += unfinished(
+            len(simulations), len(document.get("tasks") or ()) * (info.get("num_trials") or 1)
+        )
+        for simulation in simulations:
+            trials.append(_trial(simulation) | {"model": (info.get("agent_info") or {}).get("llm")})
+            calls += _tool_calls(simulation)
+    return Log(trials, calls, notes, notes)
+
+
+def _trial(simulation: Json) -> Json:
+    graded, ending = simulation.get("reward_info") or simulation, simulation.get("termination_reason")
+    missed = [check for check, reward in (graded.get("reward_breakdown") or {}).items() if reward != 1]
+    return {
+        "task_id": simulation["task_id"],
+        "trial": simulation.get("trial"),
+        "success": graded.get("reward"),
+        "error": ending == "infrastructure_error",
+        "category": " and ".join(sorted(missed)) if ending in ("agent_stop", "user_stop") else ending,
+    }
+
+
+def _tool_calls(simulation: Json) -> Iterator[Json]:
+    run = f"{simulation['task_id']}, trial {simulation.get('trial')}"
+    names: dict[str, str] = {}
+    for message in simulation.get("messages") or _messages_in_ticks(simulation):
+        names |= {call.get("id"): call["name"] for call in message.get("tool_calls") or ()}
+        for reply in message.get("tool_messages") or [message] if message.get("role") == "tool" else ():
+            name = names.get(reply.get("id"), "unnamed tool")
+            call = tool_call(run, name, reply.get("error"))
+            yield (
+                call | {"name": f"user: {name}", "kind": "human"}
+                if reply.get("requestor") == "user"
+                else call
+            )
+
+
+def _messages_in_ticks(simulation: Json) -> Iterator[Json]:
+    """A voice run keeps ticks of time, in each of which either side may call tools."""
+    for tick in simulation.get("ticks") or ():
+        for side in ("agent", "user"):
+            yield {"tool_calls": tick.get(f"{side}_tool_calls")}
+            yield from tick.get(f"{side}_tool_results") or ()
+
+
+FORMAT = Format("a τ²-bench result", _recognises, _read)

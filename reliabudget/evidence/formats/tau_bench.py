@@ -1,0 +1,33 @@
+"""τ-bench results: a list of trials, each with its reward and its conversation."""
+
+from reliabudget.evidence.formats.log import Format, Json, Log, tool_call
+
+_FAILURES = ("Error", "Unknown action")
+_BY_TEXT = 'τ-bench flags no errors, so a reply that starts with "Error" or "Unknown action" counted as one.'
+
+
+def _read(results: list[Json]) -> Log:
+    trials = [
+        {
+            "task_id": result["task_id"],
+            "trial": result.get("trial"),
+            "success": result.get("reward"),
+            # A trial that crashed is written with a reward of 0.
+            "error": "error" in (result.get("info") or {}),
+        }
+        for result in results
+    ]
+    calls = [
+        tool_call(
+            f"{result['task_id']}, trial {result.get('trial')}",
+            message["name"],
+            str(message.get("content")).startswith(_FAILURES),
+        )
+        for result in results
+        for message in result.get("traj") or ()
+        if message.get("role") == "tool"
+    ]
+    return Log(trials, calls, call_notes=[_BY_TEXT])
+
+
+FORMAT = Format("a τ-bench result", lambda result: "traj" in result and "task_id" in result, _read)

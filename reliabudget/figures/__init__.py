@@ -1,1 +1,0 @@
-"""What is read off the model: outcomes, the budget, horizons, ranges and money."""

@@ -1,1 +1,0 @@
-"""The same rules, played with dice. It shares no arithmetic with `model`, so each checks the other."""

@@ -1,1 +1,0 @@
-"""Figures in words, and the result that `evaluate` gives."""

@@ -1,0 +1,1 @@
+"""What people look at: charts, the flow diagram and the report."""
