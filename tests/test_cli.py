@@ -173,3 +173,30 @@ def test_modelling_loads_no_widget_or_chart_library():
     ).stdout.split()
     assert "numpy" in loaded
     assert not {"altair", "ipywidgets", "anywidget", "vl_convert"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report refund.yaml -o invoice-agent.yaml",
+        "report refund.yaml -o same.html",
+        "evaluate refund.yaml --table invoice-agent.yaml",
+        "plan invoice-agent.yaml -o invoice-agent.yaml",
+        "plan invoice-agent.yaml -o runs.json",
+        "plan invoice-agent.yaml -o runs.csv",
+    ],
+)
+def test_an_output_replaces_no_input_and_no_file_of_another_kind(run, command):
+    Path("runs.json").write_text('[{"task": "a", "success": true}]')
+    Path("runs.csv").write_text("task,success\na,1\n")
+    Path("same.html").hardlink_to("refund.yaml")
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    status, _, err = run(*command.split())
+    assert (status, "would be lost" in err) == (2, True)
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+def test_an_output_replaces_the_last_one(run):
+    for _ in range(2):
+        assert run("evaluate", "refund.yaml", "--table", "budget.csv")[0] == 0
+        assert run("plan", "invoice-agent.yaml", "-o", "best.yaml")[0] == 0

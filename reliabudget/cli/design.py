@@ -1,20 +1,19 @@
 """The commands that work on a workflow file. `rb` loads each name on first use, which keeps --help quick."""
 
 import math
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import reliabudget as rb
-from reliabudget.cli.output import AsJson, show, show_json
-from reliabudget.design.errors import InputError
-from reliabudget.design.files.disk import expanded
+from reliabudget.cli.output import AsJson, check_output, show, show_json
 from reliabudget.design.files.schema import json_schema
 from reliabudget.words import budget_share, points, short
 
-File = Annotated[Path, Argument(help="A workflow: YAML, JSON, or a spreadsheet of steps.")]
+File = Annotated[
+    Path, Argument(help="A workflow: YAML, JSON, a Mermaid flowchart, or a spreadsheet of steps.")
+]
 Port = Annotated[int | None, Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 Browser = Annotated[bool, Option(help="Open a browser.")]
 
@@ -57,7 +56,7 @@ def evaluate(
     flow = rb.load(file)
     result = result_of(assessed := assess(flow))
     if table:
-        not_over(table, file)
+        check_output(table, "table", file)
         rb.save_table(result.budget, table)
     if as_json:
         show_json(result.to_dict())
@@ -90,7 +89,7 @@ def report(
     """Write a report: one HTML file that needs no network."""
     flow = rb.load(file)
     output = output or file.with_suffix(".html")
-    not_over(output, file, baseline)
+    check_output(output, "report", file, baseline)
     rb.save_report(flow, output, rb.load(baseline) if baseline else None)
     show(f"Wrote {output}.")
 
@@ -115,10 +114,3 @@ def link(
 def schema() -> None:
     """Print the JSON Schema of a workflow file, for editors."""
     show_json(json_schema())
-
-
-def not_over(output: Path, *inputs: Path | None) -> None:
-    if any(
-        each and os.path.realpath(expanded(each)) == os.path.realpath(expanded(output)) for each in inputs
-    ):
-        raise InputError(f"{output} is also an input, and would be lost. Choose another name.")

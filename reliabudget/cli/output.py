@@ -1,14 +1,16 @@
-"""What the commands print."""
+"""What the commands print, and where they may write."""
 
 import json
 import os
 import re
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from reliabudget.design.errors import InputError
+from reliabudget.design.files import disk
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -41,3 +43,27 @@ def show(text: str, err: bool = False) -> None:
 
 def show_json(data: object) -> None:
     show(json.dumps(data, indent=2))
+
+
+def check_output(output: Path, kind: Literal["workflow", "report", "table"], *inputs: Path | None) -> None:
+    """Refuse an output that would replace one of the inputs, or a file of another kind."""
+    file = disk.expanded(output)
+    if not os.path.isfile(file) or not file.stat().st_size:  # noqa: PTH113 (Path raises on a locked folder)
+        return
+    sources = [disk.expanded(each) for each in inputs if each]
+    if any(source.exists() and source.samefile(file) for source in sources):
+        raise InputError(f"{output} is also an input, and would be lost. Choose another name.")
+    if not _holds(file, kind):
+        raise InputError(f"{output} is not a {kind}, and would be lost. Choose another name.")
+
+
+def _holds(file: Path, kind: str) -> bool:
+    if kind == "report":
+        return file.suffix.lower() in (".html", ".htm")
+    if file.suffix.lower() in disk.SHEET_SUFFIXES:
+        return kind == "table"
+    try:
+        disk.load(file)  # Traces and results are JSON too, so a name does not tell.
+    except InputError:
+        return False
+    return kind == "workflow"

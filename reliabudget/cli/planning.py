@@ -7,8 +7,8 @@ import typer
 from typer import Option
 
 import reliabudget as rb
-from reliabudget.cli.design import File, not_over
-from reliabudget.cli.output import AsJson, show, show_json
+from reliabudget.cli.design import File
+from reliabudget.cli.output import AsJson, check_output, show, show_json
 from reliabudget.words import amount, percent
 
 
@@ -19,7 +19,7 @@ def plan(
 ) -> None:
     """Find the cheapest options that meet the target and limits, and exit with 1 if none do."""
     if output:
-        not_over(output, file)
+        check_output(output, "workflow", file)
     found = rb.plan(rb.load(file))
     if output and found.workflow:
         rb.save(found.workflow, output)
