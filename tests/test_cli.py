@@ -197,6 +197,7 @@ def test_an_output_replaces_no_input_and_no_file_of_another_kind(run, command):
 
 
 def test_an_output_replaces_the_last_one(run):
+    rb.save(rb.Workflow(steps=[rb.Code("Sure")]), "sure.yaml")
     for _ in range(2):
         assert run("evaluate", "refund.yaml", "--table", "budget.csv")[0] == 0
-        assert run("plan", "invoice-agent.yaml", "-o", "best.yaml")[0] == 0
+        assert run("plan", "sure.yaml", "-o", "best.yaml")[0] == 0
