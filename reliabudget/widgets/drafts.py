@@ -7,13 +7,13 @@ a slider, which YAML is too slow for, and only the records that changed are read
 import hashlib
 import json
 import os
+import sys
 from collections import Counter
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qs
 from uuid import uuid4
 from weakref import WeakKeyDictionary
-
-from IPython.core.getipython import get_ipython
 
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
@@ -27,9 +27,20 @@ _COMMENTS = "#"
 _designers_in_run: Counter[str] = Counter()
 
 
+def _shell() -> Any:
+    """The kernel's IPython shell, or None. Only a kernel has imported IPython, and the site has none."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def _notebook(opening: str) -> str:
+    """The notebook's path, as VS Code or Jupyter tells the kernel. Failing that, its folder and first design."""
+    in_vs_code = getattr(_shell(), "user_ns", {}).get("__vsc_ipynb_file__")
+    return str(in_vs_code or os.environ.get("JPY_SESSION_NAME") or Path.cwd() / opening)
+
+
 def _owner() -> dict[str, Any]:
     """What is the same about a Designer each time it is made: its cell and its turn there, or the app's link."""
-    request = getattr(get_ipython(), "parent_header", {})
+    request = getattr(_shell(), "parent_header", {})
     cell = request.get("metadata", {}).get("cellId", "")
     run = request["header"]["msg_id"] if cell else ""
     _designers_in_run[run] += 1
@@ -73,24 +84,20 @@ class _Written:
 class Drafts:
     """One Designer's drafts. Each design that it opens has its own, so opening one never replaces another's."""
 
-    def __init__(self) -> None:
-        self._owner, self._designer = _owner(), uuid4().hex
-        self._documents: WeakKeyDictionary[Document, tuple[str, Workflow]] = WeakKeyDictionary()
+    def __init__(self, opening: str) -> None:
+        self._whose = {"designer": uuid4().hex, "owner": _owner(), "notebook": _notebook(opening)}
+        self._ids: WeakKeyDictionary[Document, str] = WeakKeyDictionary()
         self._written: _Written | None = None
 
     def of(self, flow: Workflow, document: Document) -> dict[str, Any]:
-        if document not in self._documents:
-            self._documents[document] = uuid4().hex, document.saved
         if not self._written or self._written.record is not flow:
             self._written = _Written(flow, self._written)
-        draft_id, as_opened = self._documents[document]
-        return {
-            "id": draft_id,
-            "designer": self._designer,
-            "owner": self._owner,
-            "edited": flow != as_opened,
+        return self._whose | {
+            "id": self._ids.setdefault(document, uuid4().hex),
+            "edited": flow != document.saved,
             "name": flow.name,
             "file": str(document.file or ""),
+            "digest": document.digest,
             "download": disk.default_filename(flow, ".json"),
             "text": self._written.text,
         }
@@ -100,7 +107,7 @@ def design_in_draft(text: str) -> Workflow:
     try:
         tree = json.loads(text)
     except ValueError:
-        raise InputError("draft.json: is damaged, and cannot be restored.") from None
+        raise InputError("This draft is damaged, and cannot be restored.") from None
     plain = json.loads(text, object_hook=lambda data: {key: data[key] for key in data if key != _COMMENTS})
     return _commented(disk.from_bytes(json.dumps(plain, ensure_ascii=False).encode(), "draft.json"), tree)
 

@@ -19,7 +19,7 @@ from reliabudget.design.blocks import (
     Workflow,
 )
 from reliabudget.design.edits import Address
-from reliabudget.design.errors import InputError
+from reliabudget.design.errors import FieldError, InputError
 from reliabudget.design.options import following_rename
 from reliabudget.widgets.identity import Identities, followed, without_twins
 
@@ -31,9 +31,9 @@ STARTERS = {starter.key: starter for kind in KINDS.values() for starter in kind.
 class Document:
     """Where a design is kept. All its states share one, so undoing an edit never undoes a "save as"."""
 
-    saved: Workflow
+    saved: Workflow | None  # As it was opened or last saved. None if it is kept nowhere
     file: Path | None = None
-    on_disk: bytes | None = None  # The file as last seen, to notice another program's changes
+    digest: str = ""  # Of the file that the design descends from, to notice that it has changed
 
 
 class State(NamedTuple):
@@ -46,13 +46,25 @@ class State(NamedTuple):
 
 def kinds_to_become(block: Block) -> list[str]:
     """Who else could do a step's work."""
-    return [name for name, kind in KINDS.items() if issubclass(kind, Step)] * isinstance(block, Step)
+    if not isinstance(block, Step):
+        return []
+    return [name for name, kind in KINDS.items() if issubclass(kind, Step)]
+
+
+def _repeated_body(gate: Checker) -> Blocks:
+    if len(gate.steps) == 1:
+        return (gate.steps[0].replace(repeat=gate.steps[0].repeat * gate.repeat),)
+    if gate.repeat == 1 or len(gate.steps) * gate.repeat <= 100:
+        return gate.steps * gate.repeat
+    # Too many to write out, so a branch of one path holds the repeat.
+    return (Branch(gate.name, repeat=gate.repeat, paths=(BranchPath("Always", share=1, steps=gate.steps),)),)
 
 
 def _identified(state: State, before: State) -> State:
     if state.identities:
         return state
-    flow, known = without_twins(state.flow), before.identities if state.document is before.document else {}
+    flow = without_twins(state.flow)
+    known = before.identities if state.document is before.document else {}
     return state._replace(flow=flow, identities=followed(before.flow, known, flow))
 
 
@@ -80,11 +92,9 @@ class Editor:
     def run(self) -> tuple[Address, int]:
         """The first selected block and how many are selected. With none, the gap at the end."""
         selected, extent = self.state.selected, self.state.extent
-        return (
-            (edits.shifted(selected, min(0, extent)), abs(extent) + 1)
-            if selected
-            else ((0, len(self.flow.steps)), 0)
-        )
+        if not selected:
+            return (0, len(self.flow.steps)), 0
+        return edits.shifted(selected, min(0, extent)), abs(extent) + 1
 
     def _selection(self) -> Blocks:
         first, count = self.run
@@ -180,16 +190,7 @@ class Editor:
         """Remove a gate and keep its steps."""
         gate, selected = self.block, self.state.selected
         if isinstance(gate, Checker) and selected:
-            body: Blocks = gate.steps * gate.repeat if len(gate.steps) * gate.repeat <= 100 else ()
-            if len(gate.steps) == 1:
-                body = (gate.steps[0].replace(repeat=gate.steps[0].repeat * gate.repeat),)
-            elif gate.steps and not body:  # Too many to write out, so a branch of one path holds the repeat.
-                path = BranchPath("Always", share=1, steps=gate.steps)
-                body = (
-                    gate.steps
-                    if gate.repeat == 1
-                    else (Branch(gate.name, repeat=gate.repeat, paths=(path,)),)
-                )
+            body = _repeated_body(gate)
             self.commit(edits.splice(self.flow, selected, 1, body), selected if body else None)
 
     def move(self, source: Address, gap: Address) -> None:
@@ -205,11 +206,16 @@ class Editor:
         self.commit(edits.splice(edits.splice(self.flow, first, count), gap, 0, blocks), gap, count - 1)
 
     def nudge(self, down: bool) -> None:
+        """Moves the selection one row. It passes over a block that cannot hold it."""
         first, count = self.run
-        if count and (gap := edits.next_gap(self.flow, edits.shifted(first, (count - 1) * down), down)):
-            self.move(first, gap)
+        leading = edits.shifted(first, count - 1) if down else first
+        if count and (gap := edits.next_gap(self.flow, leading, down)):
+            try:
+                self.move(first, gap)
+            except FieldError:
+                self.move(first, edits.shifted(leading, 2 if down else -1))
 
     def set_kind(self, kind: str) -> None:
         if isinstance(step := self.block, Step) and kind != step.kind:
-            p = 1 if kind == "code" else step.p if step.p < 1 else STARTING_P
-            self.replace_block(step.as_kind(kind, p))
+            fallible = step.p if step.p < 1 else STARTING_P
+            self.replace_block(step.as_kind(kind, 1 if kind == "code" else fallible))

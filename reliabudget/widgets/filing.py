@@ -1,6 +1,6 @@
-"""The Designer's Examples, Open and Save menus, and its drafts."""
+"""New, Open, Examples and Save, and the drafts of what is unsaved."""
 
-import dataclasses
+import hashlib
 import os
 from functools import cache
 from pathlib import Path
@@ -9,97 +9,146 @@ from typing import Any
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.design.files import disk
-from reliabudget.design.files.shipped import example, example_names
+from reliabudget.design.files.shipped import DATA, example, example_names
 from reliabudget.widgets.drafts import Drafts, design_in_draft
 from reliabudget.widgets.editor import Document, Editor, State
 from reliabudget.widgets.screen import Screen
 
+_SAVED_AS = (".yaml", ".yml", ".json")
+_OPENED = (*_SAVED_AS, *disk.SHEET_SUFFIXES)
+_MOST_LISTED = 30
+
 
 @cache
 def _examples() -> dict[str, str]:
-    return {name: example(name).name for name in example_names()}
+    """Each example's title. Only that line is read, since reading them whole would slow the site's start."""
+    texts = {name: (DATA / "examples" / f"{name}.yaml").read_text("utf-8") for name in example_names()}
+    return {name: text.partition("\nname: ")[2].splitlines()[0].strip('"') for name, text in texts.items()}
 
 
-def _contents(file: Path) -> bytes | None:
-    if not file.expanduser().is_file():
-        return None
-    with file.expanduser().open("rb") as opened:
-        return opened.read(disk.MOST_BYTES)
+def _digest(file: Path) -> str:
+    """Empty where there is no such file."""
+    if not os.path.isfile(disk.expanded(file)):  # noqa: PTH113  (`Path.is_file` raises on too long a name.)
+        return ""
+    try:
+        with disk.expanded(file).open("rb") as opened:
+            return hashlib.sha256(opened.read(disk.MOST_BYTES)).hexdigest()
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read ({error.strerror}).") from None
 
 
 def opened(source: Workflow | str | os.PathLike[str]) -> State:
+    """A design as it opens. Only a file that can hold all of it becomes the one that it is saved to."""
     if not isinstance(source, str | os.PathLike):
         return State(source, Document(source))
     flow, file = disk.load(source), Path(source)
-    is_sheet = file.suffix.lower() in disk.SHEET_SUFFIXES
-    return State(flow, Document(flow) if is_sheet else Document(flow, file, _contents(file)))
+    return State(
+        flow, Document(flow, file, _digest(file)) if file.suffix.lower() in _SAVED_AS else Document(flow)
+    )
 
 
 class Filing:
     def __init__(self, editor: Editor, screen: Screen, reaches_disk: bool) -> None:
         self.editor, self.screen, self.reaches_disk = editor, screen, reaches_disk
-        self.in_the_way = ""
-        self._drafts = Drafts()
+        self._in_the_way = ""  # A file that saving would replace
+        self._downloaded: Workflow | None = None
+        self._drafts = Drafts(self._filename)
+        self.on_list_files()
 
     @property
     def document(self) -> Document:
         return self.editor.state.document
 
+    @property
+    def _filename(self) -> str:
+        return str(self.document.file or disk.default_filename(self.editor.flow))
+
+    @property
+    def _is_unsaved(self) -> bool:
+        """A download counts as saving only where there is no other way to save."""
+        flow = self.editor.flow
+        return flow != self.document.saved and (self.reaches_disk or flow != self._downloaded)
+
     def context(self) -> dict[str, Any]:
         return {
             "examples": _examples(),
-            "unsaved": self.editor.flow != self.document.saved,
-            "filename": str(self.document.file or disk.default_filename(self.editor.flow)),
+            "openable": ",".join(_OPENED),
+            "files": self._files,
+            "unsaved": self._is_unsaved,
+            "filename": self._filename,
             "reaches_disk": self.reaches_disk,
-            "in_the_way": self.in_the_way,
+            "in_the_way": self._in_the_way,
         }
 
     def keep(self) -> None:
         """Hands the page the design as it now is, to keep in the browser."""
         self.screen.keep(self._drafts.of(self.editor.flow, self.document))
 
-    def on_restore(self, draft: str, file: str) -> None:
-        """It comes as a document of its own, so that saving it never replaces a file that it was not made from."""
-        current = self.document
-        document = dataclasses.replace(current) if file == str(current.file) else Document(current.saved)
-        self.editor.enter(State(design_in_draft(draft), document))
-        self.in_the_way = ""
+    def on_restore(self, draft: str, file: str, digest: str = "") -> None:
+        """A draft goes back to its own file, and replaces it unasked only if the file has not changed since."""
+        path = Path(file) if file and self.reaches_disk else None
+        is_older = path and _digest(path) not in (digest, "")
+        saved = self.document.saved if path and path == self.document.file and not is_older else None
+        self._open(State(design_in_draft(draft), Document(saved, path, digest)))
+        if is_older:
+            verb = "is" if digest else "may be"
+            self.screen.tell(f"This draft {verb} older than {file}. Undo goes back, and Save asks first.")
 
-    def _open(self, source: Workflow | Path) -> None:
-        state = opened(source)
-        if self.editor.flow != self.document.saved:
-            self.screen.tell("Opened. Undo brings back your unsaved work.")
+    def _open(self, state: State) -> None:
+        if self._is_unsaved:
+            self.screen.tell("Undo brings back your unsaved work.")
         self.editor.enter(state)
-        self.in_the_way = ""
+        self._in_the_way = ""
 
-    def on_example(self, name: str | None) -> None:
-        self._open(example(name) if name else Workflow("New workflow", steps=()))
+    def on_new(self) -> None:
+        self._open(opened(Workflow("New design", steps=())))
+
+    def on_example(self, name: str) -> None:
+        self._open(opened(example(name)))
 
     def on_upload(self, filename: str, size: int) -> None:
-        self._open(disk.from_bytes(self.screen.uploaded(filename, size), filename))
+        data = self.screen.uploaded(filename, size)
+        self._open(opened(disk.from_bytes(data, filename, self.screen.tell)))
+
+    def on_list_files(self) -> None:
+        """Finds the files beside the notebook that could hold a design, its own kinds first."""
+        everything = Path().glob("[!.~]*") if self.reaches_disk else ()
+        found = [file for file in everything if file.suffix.lower() in _OPENED]
+        found.sort(key=lambda file: (file.suffix.lower() not in _SAVED_AS, file.name.lower()))
+        self._files = [file.name for file in found[:_MOST_LISTED]]
 
     def on_open(self, path: str) -> None:
-        self._open(self._on_this_machine(path))
+        """A name may be typed without its ending."""
+        file = self._on_this_machine(path)
+        spellings = (file.with_name(file.name + suffix) for suffix in ("", *_OPENED))
+        self._open(opened(next(filter(_digest, spellings), file)))
 
     def on_download(self) -> None:
         filename = disk.default_filename(self.editor.flow)
         self.screen.download(filename, disk.to_bytes(self.editor.flow, filename))
-        self.document.saved = self.editor.flow
+        self._downloaded = self.editor.flow
+
+    def on_quick_save(self) -> None:
+        if self.reaches_disk:
+            self.on_save(self._filename)
+        else:
+            self.on_download()
 
     def on_save(self, path: str, replace: bool = False) -> None:
         """A file that holds anything but what was opened or last saved is replaced only when the user says so."""
         file, document = self._on_this_machine(path), self.document
-        if file.suffix.lower() not in (".yaml", ".yml", ".json", *disk.SHEET_SUFFIXES):
+        if file.suffix.lower() not in (*_SAVED_AS, *disk.SHEET_SUFFIXES):
             file = file.with_name(f"{file.name}.yaml")
-        is_safe = replace or _contents(file) in (None, document.on_disk if file == document.file else None)
-        self.in_the_way = "" if is_safe else str(file)
+        expected = document.digest if file == document.file else ""
+        is_safe = replace or _digest(file) in ("", expected)
+        self._in_the_way = "" if is_safe else str(file)
         if is_safe:
             disk.save(self.editor.flow, file)
-            document.saved, document.file, document.on_disk = self.editor.flow, file, _contents(file)
+            document.saved, document.file, document.digest = self.editor.flow, file, _digest(file)
             self.screen.tell(f"Saved as {file}.")
 
     def on_keep_file(self) -> None:
-        self.in_the_way = ""
+        self._in_the_way = ""
 
     def _on_this_machine(self, path: str) -> Path:
         if not self.reaches_disk:

@@ -24,7 +24,7 @@ PAYMENTS = rb.Workflow(
 
 def build_payments(designer):
     page = designer.page
-    press(designer, "Examples", "An empty workflow")
+    press(designer, "New")
     fill(designer, "Design name", "Payments")
     press(designer, "+ Model")
     name_it(designer, "Read")
@@ -65,7 +65,7 @@ def test_lab_opens_on_the_designer_where_a_design_is_built_saved_and_reopened(pa
 def test_the_app_builds_downloads_and_uploads_a_design(page, app, tmp_path):
     designer = designer_at(page, app.url)
     build_payments(designer)
-    download(designer, "Save", "Download the workflow file").save_as(tmp_path / "saved.yaml")
+    download(designer, "Save", "Download the design").save_as(tmp_path / "saved.yaml")
     assert rb.load(tmp_path / "saved.yaml") == PAYMENTS
     press(designer, "Examples", "Double send")
     designer.locator("header input[type=file]").set_input_files(tmp_path / "saved.yaml")

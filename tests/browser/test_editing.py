@@ -45,7 +45,7 @@ def designer(shared, request):
 
 
 def saved(designer):
-    path = download(settled(designer), "Save", "Download the workflow file").path()
+    path = download(settled(designer), "Save", "Download the design").path()
     return rb.load(path.rename(path.with_suffix(".yaml")))
 
 

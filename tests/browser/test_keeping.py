@@ -24,10 +24,12 @@ from tests.browser.harness import (
     serving,
     settled,
 )
+from tests.browser.using import box, press, row
 
 SOON = 30_000  # "Within seconds", with room for a loaded machine
 MINE = rb.Workflow("Mine <b>$a$</b>", steps=[rb.Model("Read", p="47/50")])
 OTHER = rb.Workflow("Another", steps=[rb.Model("Write", p=0.9)])
+DRAFTS = "Object.keys(localStorage).filter((key) => key.startsWith('reliabudget draft'))"
 AUTHORISED = {"Authorization": f"token {TOKEN}"}
 
 
@@ -227,6 +229,48 @@ def test_the_design_review_comes_back_after_each_way_of_losing_it(page, lab, tmp
         expect(workspace.warning).to_be_hidden(timeout=SOON)
         workspace.rename("After the cut")
         assert "After the cut" in tab.evaluate("Object.values(localStorage).join()")
+
+
+def test_typing_outlives_a_reload_and_a_saved_draft_is_gone_for_good(page, lab):
+    opening = 'import reliabudget as rb\n\ndesigner = rb.Designer("design.yaml")\ndesigner'
+    write_notebook(lab, "saved/design-review.ipynb", opening)
+    rb.save(MINE, file := lab.folder / "saved/design.yaml")
+    workspace = visit(page, f"{lab.url}/lab/tree/saved/design-review.ipynb?token={TOKEN}&reset")
+    workspace.rename("Saved")
+    page.keyboard.press("Control+s")  # Both the design and the notebook
+    expect(workspace.designer).to_contain_text("Saved as design.yaml")
+    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+    assert rb.load(file).name == "Saved"
+
+    page.keyboard.type(", then typed")
+    page.reload()
+    expect(Workspace(page).name).to_have_value("Saved, then typed")
+    run_all(page)
+    workspace.answer("Restore")
+    expect(workspace.name).to_have_value("Saved, then typed")
+    workspace.rename("Restored")
+    page.keyboard.press("Control+s")
+    expect(workspace.designer).to_contain_text("Saved as design.yaml")
+
+    page.get_by_role("button", name="Restart the kernel", exact=True).click()
+    page.locator(".jp-Dialog .jp-mod-accept").click()
+    expect(page.get_by_text("Saved as design.yaml")).to_have_count(0)
+    expect(Workspace(page).name).to_have_value("Restored")
+    assert page.evaluate(DRAFTS) == []
+
+
+def test_the_app_keeps_a_note_in_mid_sentence_and_knows_when_its_hub_has_ended_it(page, app):
+    workspace = visit(page, rb.link(MINE, app=app.url))
+    row(workspace.designer, "Read").click()
+    press(settled(workspace.designer), "More fields")
+    box(workspace.designer, "Note").press_sequentially("Ask the te")
+    page.reload()
+    Workspace(page).answer("Restore")
+    expect(workspace.designer.locator(".inspector textarea")).to_have_value("Ask the te")
+
+    page.route("**/api/kernels/*", lambda route: route.fulfill(status=424))
+    expect(workspace.warning).to_contain_text("This session has ended", timeout=SOON)
+    assert workspace.downloaded().steps[0].note == "Ask the te"
 
 
 def test_no_other_opening_cell_is_run(page, lab):

@@ -22,7 +22,7 @@ def test_options_are_made_priced_and_tried_on_and_a_link_opens_on_the_choice(pag
     box(designer, "Cost a month of Larger model").click(click_count=3)
     page.keyboard.type("£1,200")
     designer.get_by_role("checkbox", name="Larger model").click()  # With no Enter first
-    path = download(settled(designer), "Save", "Download the workflow file").path()
+    path = download(settled(designer), "Save", "Download the design").path()
     flow = rb.load(path.rename(path.with_suffix(".yaml")))
     assert [option.monthly_cost for option in flow.options] == [0, 1200]
     ticked = designer.get_by_role("row", name="Success").locator("td").last

@@ -253,3 +253,8 @@ def test_steps_are_pinned_and_freed_for_allocation():
     assert designer.workflow == rb.allocate(
         flow, "least_change", pin=["Sort the inbox"], free=["Fetch the order"]
     )
+
+
+def test_the_menu_has_every_example_under_its_title():
+    designer = rb.Designer(rb.Workflow(steps=[]))
+    assert " ".join(rb.example(name).name for name in example_names()) in shown(designer)

@@ -1,5 +1,7 @@
 """The drafts that a Designer hands to its page."""
 
+from types import SimpleNamespace
+
 import pytest
 
 import reliabudget as rb
@@ -9,6 +11,7 @@ from reliabudget.design.files.shipped import example_names
 from reliabudget.widgets import drafts
 from reliabudget.widgets.filing import opened
 from tests.random_workflows import random_workflow
+from tests.widgets.driving import buttons, shown
 
 COMMENTED = """\
 # Ours
@@ -33,11 +36,11 @@ def do(designer, action, *args):
 
 
 def restore(designer, draft):
-    do(designer, "restore", draft["text"], draft["file"])
+    do(designer, "restore", draft["text"], draft["file"], draft["digest"])
 
 
 def test_a_draft_holds_the_whole_design_through_a_run_of_changes():
-    kept = drafts.Drafts()
+    kept = drafts.Drafts("design.yaml")
     for flow in [*map(rb.example, example_names()), *map(random_workflow, range(20))]:
         for each in (flow, flow.replace(steps=flow.steps[::-1]), flow.replace(steps=flow.steps[:1] * 2)):
             draft = kept.of(each, opened(flow).document)
@@ -87,7 +90,7 @@ def test_a_draft_that_cannot_be_read_says_so_and_changes_nothing(text):
     designer = rb.Designer()
     before = designer._draft
     do(designer, "restore", text, "")
-    assert designer._notice["text"].startswith("draft.json: ")
+    assert designer._notice["bad"]
     assert designer._draft == before
 
 
@@ -98,3 +101,84 @@ def test_an_edit_writes_only_the_blocks_around_it(monkeypatch):
     monkeypatch.setattr(drafts, "as_data", lambda record: written.append(record.name) or as_data(record))
     designer.workflow = edits.splice(flow, (0, 0, 0, 7), 1, [steps[7].replace(p=0.5)])
     assert written == ["Long", "All", "Step 7"]
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rb.save(rb.example(), "design.yaml")
+    return tmp_path / "design.yaml"
+
+
+def renamed(designer, name):
+    do(designer, "set", "design", "name", name)
+    return designer._draft
+
+
+def test_there_is_a_draft_exactly_while_the_screen_differs_from_the_file(file):
+    designer, edited = rb.Designer(file), []
+    do(designer, "select", [0, 0])
+    for action in ("delete", "quick_save", "undo", "download", "redo"):
+        do(designer, action)
+        edited.append((designer._draft["edited"], "unsaved changes" in shown(designer)))
+    assert edited == [(each, each) for each in (True, False, True, True, False)]
+    assert rb.load(file) == designer.workflow != rb.example()
+
+
+@pytest.mark.parametrize("is_released", [False, True], ids=["today's draft", "a released draft"])
+def test_a_draft_older_than_its_file_says_so_and_never_replaces_it_unasked(file, is_released):
+    ignored = renamed(rb.Designer(file), "Ignored")
+    renamed(second := rb.Designer(file), "Newer")
+    do(second, "quick_save")
+    third = rb.Designer(file)
+    restore(third, ignored | {"digest": ""} if is_released else ignored)
+    assert f"older than {file}" in third._notice["text"]
+    do(third, "quick_save")
+    assert rb.load(file).name == "Newer"
+    do(third, *next(each for each in buttons(third, "save") if each[1:]))
+    assert rb.load(file).name == "Ignored"
+
+
+def test_a_draft_restored_after_opening_another_design_goes_back_to_its_own_file(file):
+    draft, designer = renamed(rb.Designer(file), "Edited"), rb.Designer(file)
+    do(designer, "new")
+    restore(designer, draft)
+    do(designer, "quick_save")
+    assert [(each.name, rb.load(each).name) for each in file.parent.iterdir()] == [("design.yaml", "Edited")]
+
+
+def test_with_no_disk_saving_is_downloading_and_the_draft_stays():
+    designer = rb.app().children[1]
+    renamed(designer, "Mine")
+    do(designer, "quick_save")
+    assert designer._screen.reply["download"] == "mine.yaml"
+    assert "unsaved changes" not in shown(designer)
+    assert designer._draft["edited"]
+
+
+def test_a_draft_names_its_notebook_where_the_page_cannot(monkeypatch):
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    assert rb.Designer()._draft["notebook"] != rb.Designer(rb.example("chain"))._draft["notebook"]
+    monkeypatch.setenv("JPY_SESSION_NAME", "/team/jupyter.ipynb")
+    assert rb.Designer()._draft["notebook"] == "/team/jupyter.ipynb"
+    vs_code = SimpleNamespace(user_ns={"__vsc_ipynb_file__": "/team/code.ipynb"})
+    monkeypatch.setattr(drafts, "_shell", lambda: vs_code)
+    assert rb.Designer()._draft["notebook"] == "/team/code.ipynb"
+
+
+def test_open_lists_the_designs_beside_the_notebook_and_needs_no_ending(file):
+    designer = rb.Designer(rb.example("chain"))
+    for name in ("a steps.csv", "notes.txt", "~$steps.xlsx", ".hidden.yaml"):
+        (file.parent / name).touch()
+    do(designer, "list_files")
+    assert [each[1] for each in buttons(designer, "open") if each[1:]] == ["design.yaml", "a steps.csv"]
+    do(designer, "open", "design")
+    assert designer.workflow == rb.example()
+
+
+def test_a_name_may_start_with_a_tilde_and_a_bad_one_gives_its_cause(file):
+    designer = rb.Designer()
+    do(designer, "save", "~backup.yaml")
+    assert rb.load(file.with_name("~backup.yaml")) == rb.example()
+    do(designer, "save", "x" * 300)
+    assert "File name too long" in designer._notice["text"]

@@ -181,3 +181,12 @@ def test_money_and_hours_are_typed_beside_their_figures_and_every_amount_has_its
         "50% 2 EUR",
     ):
         assert words in shown(designer)
+
+
+def test_a_step_is_nudged_past_a_block_that_cannot_hold_it():
+    best = rb.Gate("Best", catch=0.8, at_once=True, keep_last=True, steps=[DRAFT])
+    designer = selecting(pay := rb.Code("Pay", irreversible=True), best)
+    do(designer, "nudge", True)
+    assert designer.workflow.steps == (best, pay)
+    do(designer, "nudge", False)
+    assert designer.workflow.steps == (pay, best)

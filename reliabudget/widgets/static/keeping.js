@@ -5,8 +5,11 @@ const RESTORE_KEY = "reliabudget restore";
 const ASK_EVERY_MS = 2000;
 const ANSWER_WITHIN_MS = 6000;
 const ENDINGS = ["starting", "restarting", "autorestarting", "dead"];
+const GONE = [404, 424]; // Jupyter has no such kernel, or a hub has no such server.
+const OWN_FORMS = /^(design|block|part\d+)$/; // Their names mean the same in another kernel.
 
-function keepWork({ model, root, line, send, signal }) {
+// `unsent` gives what is typed in a box and not yet in the design. The result is to be called when that changes.
+function keepWork({ model, root, line, send, unsent, signal }) {
   const page = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
   const isApp = "voila" in document.body.dataset;
   const draft = () => model.get("_draft");
@@ -14,24 +17,30 @@ function keepWork({ model, root, line, send, signal }) {
   const warning = keepingBar(root, "warning", "alert");
 
   const notebook = model.widget_manager?.context;
-  const drafts = draft()?.id && new DraftStore(draft, notebook, page.serverRoot);
+  const drafts = draft()?.id && new DraftStore({ current: draft, unsent, notebook, serverRoot: page.serverRoot, isApp });
+  let warned = false;
+  function keep() {
+    if (!drafts || drafts.keep() || warned) return;
+    warned = true;
+    warning.show("This browser's storage is full or turned off, so it keeps no draft of your edits.", download(), keepingButton("OK", warning.show));
+  }
+
+  // JupyterLab does not end every view that it removes, and such a view must not bring back a discarded draft.
+  const keepAgain = () => root.isConnected && drafts && drafts.isEdited && drafts.keep();
+
   if (drafts) {
-    let warned = false;
-    const keep = () => {
-      if (drafts.keep() || warned) return;
-      warned = true;
-      warning.show("This browser's storage is full or turned off, so it keeps no draft of your edits.", download(), keepingButton("OK", warning.show));
-    };
+    const { typed } = drafts.stored().find((each) => each.id === draft().id) ?? {};
+    if (typed) send("set", typed.args).then(keep); // The page was reloaded, and its kernel lives on.
+    else keep();
     model.on("change:_draft", keep);
-    window.addEventListener("pagehide", keep, { signal }); // Another tab may have discarded it.
-    notebook?.pathChanged.connect(keep);
-    signal.addEventListener("abort", () => notebook?.pathChanged.disconnect(keep));
-    keep();
+    window.addEventListener("pagehide", keepAgain, { signal }); // Another tab may have discarded it.
+    notebook?.pathChanged.connect(keepAgain);
+    signal.addEventListener("abort", () => notebook?.pathChanged.disconnect(keepAgain));
     offerDrafts(drafts, keepingBar(root, "offer", "status"), send);
   }
 
   function reload() {
-    if (drafts && draft().edited && drafts.keep()) {
+    if (keepAgain()) {
       sessionStorage.setItem(RESTORE_KEY, draft().id);
       root.querySelector("[data-lost-on-leaving]")?.removeAttribute("data-lost-on-leaving");
     }
@@ -39,29 +48,29 @@ function keepWork({ model, root, line, send, signal }) {
   }
 
   const kernel = model.widget_manager?.kernel;
-  if (!kernel) return;
+  if (!kernel) return keep;
   watchKernel(kernel, signal, (state) => {
     root.inert = state !== "alive"; // An edit made now would go nowhere.
     if (state === "alive") {
       if (line.flying) line.receive({ done: line.flying.id }, []); // Its answer may have been lost.
       return warning.show();
     }
-    const isKept = drafts && draft().edited && drafts.keep();
-    const words = [
-      state === "lost" ? "The connection is lost. Trying again…" : isApp ? "This session has ended." : "The kernel has ended. Run this cell again.",
-      isKept ? "Your edits are kept in this browser." : "",
-    ];
+    const isKept = keepAgain();
+    const ended = isApp ? "This session has ended." : "The kernel has ended. Run this cell again.";
+    const words = [state === "lost" ? "The connection is lost. Trying again…" : ended];
+    if (isKept) words.push("Your edits are kept in this browser.");
     warning.show(words.join(" "), drafts && download(), isApp && keepingButton(isKept ? "Reload with my edits" : "Reload", reload));
   });
+  return keep;
 }
 
 // Every Designer writes under a key of its own, so new edits never replace a draft that is on offer.
 class DraftStore {
-  constructor(current, notebook, serverRoot) {
-    Object.assign(this, { current, notebook, serverRoot });
-    const opened = designOf(current());
+  constructor(surroundings) {
+    Object.assign(this, surroundings);
+    const opened = designOf(this.current());
     const earlier = this.#earlier();
-    this.repeats = earlier.filter((each) => designOf(each) === opened);
+    this.repeats = earlier.filter((each) => !each.typed && designOf(each) === opened);
     this.offers = earlier.filter((each) => !this.repeats.includes(each));
   }
 
@@ -69,17 +78,33 @@ class DraftStore {
     return this.notebook ? `${this.serverRoot}/${this.notebook.path}` : "";
   }
 
+  get isEdited() {
+    return Boolean(this.current().edited || this.unsent());
+  }
+
   // Whether the browser took it.
   keep() {
-    const draft = this.current();
+    const [draft, typed] = [this.current(), this.unsent()];
     try {
-      if (!draft.edited) return localStorage.removeItem(DRAFT_KEY + draft.id), true;
-      if (draft !== this.last) Object.assign(this, { last: draft, time: Date.now() });
-      localStorage.setItem(DRAFT_KEY + draft.id, JSON.stringify({ ...draft, place: this.place, time: this.time }));
+      if (!this.isEdited) {
+        this.discard(draft);
+        return true;
+      }
+      if (draft !== this.last || typed) Object.assign(this, { last: draft, time: Date.now() });
+      localStorage.setItem(DRAFT_KEY + draft.id, JSON.stringify({ ...draft, typed, place: this.place, time: this.time }));
       this.repeats.splice(0).forEach((each) => this.discard(each));
       return true;
     } catch {
-      return !draft.edited;
+      return !this.isEdited;
+    }
+  }
+
+  stored() {
+    try {
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(DRAFT_KEY));
+      return keys.map((key) => JSON.parse(localStorage.getItem(key)));
+    } catch {
+      return []; // Storage is turned off, which the first edit will say.
     }
   }
 
@@ -93,15 +118,17 @@ class DraftStore {
     const { owner, designer } = this.current();
     const cells = this.notebook?.model.sharedModel.cells.map((cell) => cell.id);
     const isOurs = (draft) => JSON.stringify(draft.owner) === JSON.stringify(owner) || (cells && !cells.includes(draft.owner.cell));
-    try {
-      return Object.keys(localStorage)
-        .filter((key) => key.startsWith(DRAFT_KEY))
-        .map((key) => JSON.parse(localStorage.getItem(key)))
-        .filter((draft) => draft.designer !== designer && draft.place === this.place && isOurs(draft))
-        .sort((a, b) => b.time - a.time);
-    } catch {
-      return []; // Storage is turned off, which the first edit will say.
-    }
+    return this.stored()
+      .filter((draft) => draft.designer !== designer && this.#isOfThisNotebook(draft) && isOurs(draft))
+      .sort((a, b) => b.time - a.time);
+  }
+
+  // The kernel knows the notebook by one path under every front end. Only JupyterLab's page knows all of the
+  // path itself, and follows a renaming. In the app, the link alone tells drafts apart.
+  #isOfThisNotebook(draft) {
+    if (draft.notebook === this.current().notebook) return true;
+    const isPlaceEnough = this.isApp || (this.notebook && this.serverRoot) || !draft.notebook;
+    return isPlaceEnough && draft.place === this.place;
   }
 }
 
@@ -121,12 +148,20 @@ function downloadDraft(draft) {
 
 function offerDrafts(drafts, bar, send) {
   const when = ({ time }) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+  const age = (draft) => {
+    const { file, digest } = drafts.current();
+    return draft.digest && draft.file === file && draft.digest !== digest ? `${when(draft)}, older than ${file}` : when(draft);
+  };
 
   async function restore(draft) {
     const before = drafts.current().id;
     bar.show();
-    await send("restore", [draft.text, draft.file]);
+    await send("restore", [draft.text, draft.file, draft.digest ?? ""]);
     if (drafts.current().id === before) return show();
+    if (OWN_FORMS.test(draft.typed?.args[0])) {
+      await send("select", [draft.typed.selected]);
+      await send("set", draft.typed.args);
+    }
     if (drafts.keep()) drafts.discard(draft);
   }
 
@@ -134,14 +169,17 @@ function offerDrafts(drafts, bar, send) {
     const { offers } = drafts;
     if (!offers.length) return bar.show();
     const choice = Object.assign(document.createElement("select"), { ariaLabel: "Draft" });
-    choice.append(...offers.map((each) => new Option(`${each.name}, ${when(each)}`)));
+    choice.append(...offers.map((each) => new Option(`${each.name}, ${age(each)}`)));
     const chosen = () => offers[choice.selectedIndex];
     bar.show(
-      offers.length > 1 ? `This browser kept ${offers.length} drafts of your edits.` : `This browser kept your edits to “${offers[0].name}” from ${when(offers[0])}.`,
+      offers.length > 1 ? `This browser kept ${offers.length} drafts of your edits.` : `This browser kept your edits to “${offers[0].name}” from ${age(offers[0])}.`,
       offers.length > 1 && choice,
       keepingButton("Restore", () => restore(chosen())),
       keepingButton("Download", () => downloadDraft(chosen())),
-      keepingButton("Discard", () => (drafts.discard(chosen()), show())),
+      keepingButton("Discard", () => {
+        drafts.discard(chosen());
+        show();
+      }),
     );
   }
 
@@ -213,7 +251,7 @@ class KernelWatch extends EventTarget {
       redirect: "manual", // To a login that has lapsed, while the kernel's connection lives on
       signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
     }).catch(() => null);
-    if (answer?.status === 404) return "ended";
+    if (GONE.includes(answer?.status)) return "ended";
     const isConnected = () => kernel.connectionStatus === "connected";
     // Jupyter's own tries to reconnect grow far apart, and then stop.
     if (answer?.ok && !isConnected()) await Promise.race([kernel.reconnect().catch(() => {}), waitFor(ANSWER_WITHIN_MS)]);

@@ -67,7 +67,7 @@ function render({ model, el }) {
   const on = (type, handler, target = root) => target.addEventListener(type, handler, mounted);
   const charts = new Map();
   const line = new Line(model, settle);
-  let typing, press, restTimer, busyTimer, queued, lastClick, gesture = 0;
+  let typing, typed, keepDraft, press, restTimer, busyTimer, queued, lastClick, gesture = 0;
 
   // Slow figures are asked for once the user has stopped moving.
   function settle() {
@@ -109,7 +109,11 @@ function render({ model, el }) {
   async function drawCharts() {
     const vegaEmbed = await sharedVega(line);
     const wanted = { ...model.get("_page").charts, ...model.get("_panel").charts };
-    for (const [element, chart] of charts) if (!root.contains(element)) charts.delete(element), chart.remove();
+    for (const [element, chart] of charts) {
+      if (root.contains(element)) continue;
+      charts.delete(element);
+      chart.remove();
+    }
     await Promise.all([...root.querySelectorAll("[data-chart]")].map((element) => {
       const chart = wanted[element.dataset.chart];
       if (!charts.has(element)) charts.set(element, new LiveChart(element, vegaEmbed));
@@ -119,7 +123,8 @@ function render({ model, el }) {
   }
 
   function draw() {
-    const focused = root.contains(document.activeElement) ? document.activeElement : null;
+    const { activeElement } = root.getRootNode(); // In a shadow root, the document sees only its host.
+    const focused = root.contains(activeElement) ? activeElement : null;
     const wasInOutline = focused?.closest(".outline");
     if (root.shown !== model.get("_page").html) patch(root, (root.shown = model.get("_page").html));
     const panel = root.querySelector(".panel");
@@ -148,11 +153,25 @@ function render({ model, el }) {
     for (const menu of root.querySelectorAll(".menu[open]")) if (!menu.contains(except)) menu.open = false;
   }
 
-  function take(control) {
+  function leave(menu) {
+    menu?.querySelector("summary").focus();
+    closeMenus(null);
+  }
+
+  async function take(control) {
     const [form, key] = JSON.parse(control.dataset.set);
     if (control.type === "range") return send("slide", [form, key, control.valueAsNumber, `${line.name}-${gesture}`], { control });
     typing = null;
-    return send("set", [form, key, control.type === "checkbox" ? control.checked : control.value], { control });
+    const taken = typed;
+    await send("set", [form, key, control.type === "checkbox" ? control.checked : control.value], { control });
+    if (typed === taken) noteTyped(undefined);
+  }
+
+  // Text that the kernel has not had yet goes into the draft, so that a reload in mid-sentence loses nothing.
+  function noteTyped(box) {
+    const selected = JSON.parse(box?.closest("[data-selected]")?.dataset.selected ?? "null");
+    typed = box && { selected, args: [...JSON.parse(box.dataset.set), box.value] };
+    keepDraft();
   }
 
   async function upload(input) {
@@ -174,37 +193,52 @@ function render({ model, el }) {
       if (detail > 1 && lastClick?.hasAttribute("data-once")) return;
       lastClick = button.cloneNode();
       const [action, ...args] = JSON.parse(button.dataset.do);
-      const typed = button.dataset.withText && root.querySelector(button.dataset.withText).value;
-      button.closest(".menu")?.querySelector("summary").focus();
-      closeMenus(null);
-      return send(action, typed === undefined ? args : [typed, ...args]);
+      if (button.hasAttribute("data-with-text")) args.unshift(button.parentElement.querySelector("input, textarea").value);
+      leave(button.closest(".menu"));
+      return send(action, args);
     }
     const { at, pick } = target.closest("[data-at], [data-pick]")?.dataset ?? {};
     if (at ?? pick) send("select", [JSON.parse(at ?? pick), shiftKey]);
+    if (target.closest(".row[data-at]")) {
+      getSelection().removeAllRanges(); // While text is selected, a click on a row does not focus it.
+      target.closest(".row").focus({ preventScroll: true });
+    }
   });
   on("pick", ({ detail }) => send("select", [detail]));
   on("do", ({ detail: [action, ...args] }) => send(action, args));
   on("input", ({ target }) => {
     if (!target.dataset.set) return;
     if (target.type === "range") take(target);
+    else if (target.matches("[type=text], textarea")) noteTyped(target);
     typing = target;
   });
   on("change", ({ target }) => {
     if (target.dataset.upload && target.files.length) upload(target);
-    else if (target.type === "range") (typing = null), gesture++, settle();
-    else if (target.dataset.set) take(target);
+    else if (target.type === "range") {
+      typing = null;
+      gesture++;
+      settle();
+    } else if (target.dataset.set) take(target);
   });
   on("focusout", ({ target }) => {
-    if (target === typing && document.hasFocus()) target.type === "range" ? (typing = null) : take(target); // Typed, but with no change event
+    if (target !== typing || !document.hasFocus()) return;
+    if (target.type === "range") typing = null;
+    else take(target); // Typed, but with no change event
   });
   on("keydown", (event) => {
-    const { key, target } = event;
+    const { key, target, shiftKey } = event;
     const menu = target.closest(".menu[open]");
     const command = (event.ctrlKey || event.metaKey) && key.toLowerCase();
-    if (command !== "s") event.stopPropagation(); // Otherwise JupyterLab takes Enter, the arrow keys and Ctrl+Z.
-    const undoes = ["z", "y"].includes(command) && root.querySelector(".designer") && !(target.matches("[type=text], textarea") && (target === typing || !target.dataset.set));
-    if (undoes) send(event.shiftKey || command === "y" ? "redo" : "undo");
-    else if (menu && key === "Escape") closeMenus(null), menu.querySelector("summary").focus();
+    const isDesigner = root.querySelector(".designer");
+    if (command === "s") {
+      if (isDesigner && !shiftKey) send("quick_save");
+      if (isDesigner && !model.widget_manager?.context) event.preventDefault(); // JupyterLab saves its notebook too.
+      return;
+    }
+    event.stopPropagation(); // Otherwise JupyterLab takes Enter, the arrow keys and Ctrl+Z.
+    const undoes = ["z", "y"].includes(command) && isDesigner && !(target.matches("[type=text], textarea") && (target === typing || !target.dataset.set));
+    if (undoes) send(shiftKey || command === "y" ? "redo" : "undo");
+    else if (menu && key === "Escape") leave(menu);
     else if (menu && key === "Enter" && target.type === "text") target.parentElement.querySelector("button").click();
     else if (key === "Escape" && target.closest(".inspector")) root.querySelector(".outline [tabindex='0']")?.focus();
     else if (target.closest(".tabs") && key in TAB_KEYS) turnTo(target[TAB_KEYS[key]]);
@@ -218,15 +252,19 @@ function render({ model, el }) {
     clearTimeout(restTimer);
     if (target.closest(pointerType === "touch" ? ".grip" : ".row[data-at]") && !target.closest("button")) dragRow(event, send);
   });
-  root.addEventListener("toggle", ({ target }) => target.matches(".menu[open]") && target.lastElementChild.scrollIntoView({ block: "nearest" }), true);
-  on("pointerdown", ({ target }) => closeMenus(target), document);
+  root.addEventListener("toggle", ({ target }) => {
+    if (!target.matches(".menu[open]")) return;
+    target.lastElementChild.scrollIntoView({ block: "nearest" });
+    if (target.dataset.onOpening) send(target.dataset.onOpening);
+  }, true);
+  on("pointerdown", (event) => closeMenus(event.composedPath()[0]), document);
   for (const type of ["pointerup", "pointercancel", "blur"]) {
     on(type, () => press && setTimeout(() => (press?.resolve(), (press = null), settle())), window);
   }
 
   for (const trait of ["_page", "_panel", "_notice", "_rest_in"]) model.on(`change:${trait}`, drawSoon);
   model.on("msg:custom", (reply, buffers) => line.receive(reply, buffers));
-  keepWork({ model, root, line, send, signal: mounted.signal });
+  keepDraft = keepWork({ model, root, line, send, unsent: () => typed, signal: mounted.signal });
   draw();
   return () => {
     mounted.abort();
