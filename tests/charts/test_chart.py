@@ -1,5 +1,7 @@
 """Charts as Altair objects: joined, shown and saved."""
 
+import errno
+import os
 import subprocess
 import sys
 
@@ -57,3 +59,15 @@ chart.save("chart.svg")
 """
     subprocess.run([sys.executable, "-c", f"import os; os.chdir({str(tmp_path)!r}){code}"], check=True)
     assert ">a b<" in (tmp_path / "chart.svg").read_text(encoding="utf-8")
+
+
+def test_saving_on_a_full_disk_keeps_the_old_file(tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    budget("Old").save(file := tmp_path / "chart.svg")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(rb.InputError, match="No space"):
+        budget("New").save(file)
+    assert ">Old<" in file.read_text(encoding="utf-8")
+    assert list(tmp_path.iterdir()) == [file]

@@ -1,12 +1,16 @@
 """A plot as an Altair chart for a notebook or a slide, alone or joined to others."""
 
+import os
 import textwrap
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import altair as alt
 
+from reliabudget.design.files.disk import write_atomically
 from reliabudget.design.files.spreadsheets import NOT_XML
-from reliabudget.views.charts.plot import CONFIG, Plot, spec as design_spec
+from reliabudget.views.charts.plot import CONFIG, Plot, Spec, category
 
 _OWN_COLOURS = dict.fromkeys(("color", "fill", "stroke", "strokeDash", "opacity"), "independent")
 
@@ -47,6 +51,16 @@ class _Picture(alt.TopLevelMixin):
         text = f"<chart: {self['title']}>" if "title" in spec else "<charts>"
         return {"image/png": picture, "text/plain": text}, {"image/png": {"width": round(width)}}
 
+    def save(self, fp: Any, *args: Any, **kwargs: Any) -> None:
+        """As Altair's, but if saving to a path fails, the old file stays."""
+        if not isinstance(fp, str | os.PathLike):
+            super().save(fp, *args, **kwargs)
+            return
+        with TemporaryDirectory() as folder:
+            draft = Path(folder) / Path(fp).name
+            super().save(draft, *args, **kwargs)
+            write_atomically(fp, draft.read_bytes())
+
     def __or__(self, other: Any) -> "_Row":
         return _Row(hconcat=[self, other], resolve={"scale": _OWN_COLOURS})
 
@@ -74,22 +88,20 @@ class Chart(_Picture, alt.LayerChart):
     __iadd__ = __add__
 
 
-def _legend(plot: Plot) -> list[alt.Chart]:
+def _legend(plot: Plot) -> list[Spec]:
     """A layer with nothing but the plot's legend, for a design that draws none of its own."""
-    channels = [
-        each for layer in design_spec(plot.design)["layer"] for each in layer.get("encoding", {}).values()
-    ]
-    if not plot.legend or any("legend" in each and each["legend"] for each in channels):
+    channels = [each for layer in plot.design.layers() for each in layer["encoding"].values()]
+    if not plot.legend or any(each.get("legend") for each in channels):
         return []
-    labels, colours, _ = zip(*plot.legend, strict=True)
-    scale = alt.Scale(domain=labels, range=colours)
-    fill = alt.Fill(
-        "label:N", scale=scale, legend=alt.Legend(symbolType="square", symbolOpacity=1, columns=6)
-    )
-    return [alt.Chart(alt.InlineData([])).mark_point(stroke=None).encode(fill)]
+    scale = {
+        "domain": [label for label, *_ in plot.legend],
+        "range": [colour for _, colour, _ in plot.legend],
+    }
+    fill = category("label", scale=scale, legend={"symbolType": "square", "symbolOpacity": 1, "columns": 6})
+    return [{"data": {"values": []}, "mark": {"type": "point", "stroke": None}, "encoding": {"fill": fill}}]
 
 
 def chart_of(plot: Plot) -> Chart:
-    layers = [*plot.design.layers(), *_legend(plot)]
+    layers = [alt.Chart.from_dict(each, validate=False) for each in (*plot.design.layers(), *_legend(plot))]
     chart = Chart(layer=layers, title=plot.title, width=520, height=plot.design.height, datasets=plot.data)
     return chart.properties(description=" ".join(plot.notes)) if plot.notes else chart

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import altair as alt
-
 from reliabudget.views.charts.plot import (
     BLUE,
     GREY,
@@ -14,14 +12,30 @@ from reliabudget.views.charts.plot import (
     UNRANKED,
     Plot,
     Rows,
-    named_data,
+    Spec,
+    category,
+    layer,
+    quantity,
     ranked,
 )
 
 SOLID, DASHED, DOTTED, DASH_DOT = (1, 0), (6, 3), (2, 3), (8, 3, 2, 3)
 Style = tuple[str, tuple[int, ...]]
 
+TIP, LABEL = {"tooltip": category("tip")}, {"text": category("label")}
+SPACED_LABELS = {"labelOverlap": True, "labelSeparation": 8}
 _SHARE_LABEL = "domain('x')[1] > 2.5 ? format(datum.value, '~g') + '×' : format(datum.value, '~%')"
+
+
+def strokes(styles: Iterable[Style], columns: int) -> Spec:
+    """A colour and dashes for each series, under one legend."""
+    colours, dashes = zip(*styles, strict=True)
+    symbol = {"symbolType": "stroke", "symbolSize": 400, "symbolStrokeWidth": 2}
+    legend = {"labelExpr": UNRANKED, "columns": columns, **symbol}
+    return {
+        "stroke": category("series", scale={"range": list(colours)}, legend=legend),
+        "strokeDash": category("series", scale={"range": [list(each) for each in dashes]}, legend=legend),
+    }
 
 
 @dataclass(frozen=True)
@@ -37,37 +51,28 @@ class Lines:
     whole_x: bool = True
     height: int = 150
 
-    def layers(self) -> list[alt.Chart]:
-        x_axis = alt.Axis(tickCount=6, grid=False, format=",~f", labelOverlap=True, labelSeparation=8)
+    def layers(self) -> list[Spec]:
+        x_axis: Spec = {"tickCount": 6, "grid": False, "format": ",~f", **SPACED_LABELS}
         if self.whole_x and not self.log_x:
-            x_axis.tickMinStep = 1
-        x_scale = alt.Scale(type="log" if self.log_x else "linear", nice=False, zero=False)
-        y_scale = alt.Scale(zero=self.from_zero, domainMax=1 if self.y_is_chance else alt.Undefined)
-        y_axis = alt.Axis(format="~%" if self.y_is_chance else "~g", tickCount=5)
-        x = alt.X("x:Q", title=self.x_title, scale=x_scale, axis=x_axis)
-        y = alt.Y("y:Q", title=self.y_title, scale=y_scale, axis=y_axis)
-        legend = alt.Legend(
-            labelExpr=UNRANKED, columns=2, symbolType="stroke", symbolSize=400, symbolStrokeWidth=2
-        )
-        colour = alt.Stroke("series:N", scale=alt.Scale(range=[c for c, _ in self.styles]), legend=legend)
-        dash = alt.StrokeDash(
-            "series:N", scale=alt.Scale(range=[list(d) for _, d in self.styles]), legend=legend
-        )
-        lines, rules, dots = named_data("lines"), named_data("rules"), named_data("dots")
+            x_axis["tickMinStep"] = 1
+        x_scale = {"type": "log" if self.log_x else "linear", "nice": False, "zero": False}
+        y_scale: Spec = {"zero": self.from_zero}
+        if self.y_is_chance:
+            y_scale["domainMax"] = 1
+        y_axis = {"format": "~%" if self.y_is_chance else "~g", "tickCount": 5}
+        level = {"y": quantity("y", title=self.y_title, scale=y_scale, axis=y_axis)}
+        place = level | {"x": quantity("x", title=self.x_title, scale=x_scale, axis=x_axis)}
+        line = place | strokes(self.styles, columns=2) | {"order": quantity("order")}
+        dot = place | TIP | {"color": category("colour", scale=None)}
+        with_tips = {"transform": [{"filter": "datum.tip"}]}
         return [
-            named_data("band")
-            .mark_area(color=self.styles[0][0], opacity=0.2, aria=False)
-            .encode(x, y, y2="y2:Q"),
-            rules.mark_rule(color=INK, opacity=0.55, strokeDash=[1, 2], aria=False).encode(y),
-            lines.mark_line(strokeWidth=2, aria=False).encode(x, y, colour, dash, order="order:Q"),
-            rules.mark_text(x="width", align="left", dx=5, aria=False).encode(y=y, text="label:N"),
-            lines.transform_filter("datum.tip")
-            .mark_circle(size=150, opacity=0, aria=False)
-            .encode(x, y, tooltip="tip:N"),
-            dots.mark_circle(size=45, opacity=1, aria=False).encode(
-                x, y, color=alt.Color("colour:N", scale=None), tooltip="tip:N"
-            ),
-            dots.mark_text(align="left", dx=4, dy=-8, aria=False).encode(x, y, text="label:N"),
+            layer("band", "area", place | {"y2": {"field": "y2"}}, color=self.styles[0][0], opacity=0.2),
+            layer("rules", "rule", level, color=INK, opacity=0.55, strokeDash=[1, 2]),
+            layer("lines", "line", line, strokeWidth=2),
+            layer("rules", "text", level | LABEL, x="width", align="left", dx=5),
+            layer("lines", "circle", place | TIP, size=150, opacity=0) | with_tips,
+            layer("dots", "circle", dot, size=45, opacity=1),
+            layer("dots", "text", place | LABEL, align="left", dx=4, dy=-8),
         ]
 
     def plot(
@@ -110,28 +115,29 @@ class Bars:
     def height(self) -> dict[str, int]:
         return {"step": 13 if self.series else 18}
 
-    def layers(self) -> list[alt.Chart]:
-        x_axis = alt.Axis(labelExpr=_SHARE_LABEL, tickCount=5, labelOverlap=True, labelSeparation=8)
-        x = alt.X("to:Q", title="Share of the failure budget", axis=x_axis, scale=alt.Scale(nice=False))
-        y_axis = alt.Axis(labelExpr=UNRANKED, labelLimit=170, ticks=False, domain=False, labelPadding=5)
-        place: dict[str, Any] = {"y": alt.Y("row:N", title=None, axis=y_axis)}
+    def layers(self) -> list[Spec]:
+        x_axis = {"labelExpr": _SHARE_LABEL, "tickCount": 5, **SPACED_LABELS}
+        end = {"x": quantity("to", title="Share of the failure budget", axis=x_axis, scale={"nice": False})}
+        y_axis = {
+            "labelExpr": UNRANKED,
+            "labelLimit": 170,
+            "ticks": False,
+            "domain": False,
+            "labelPadding": 5,
+        }
+        place = end | {"y": category("row", title=None, axis=y_axis)}
         if self.series:
-            place["yOffset"] = alt.YOffset("series:N")
-            scale = alt.Scale(range=list(self.series))
-            colour = alt.Color("series:N", scale=scale, legend=alt.Legend(labelExpr=UNRANKED, columns=2))
+            place["yOffset"] = category("series")
+            legend = {"labelExpr": UNRANKED, "columns": 2}
+            colour = category("series", scale={"range": list(self.series)}, legend=legend)
         else:
-            scale = alt.Scale(domain=list(KIND_COLOURS), range=list(KIND_COLOURS.values()))
-            colour = alt.Color("series:N", scale=scale, legend=None)
-        bars, limit = named_data("bars"), named_data("limit")
+            scale = {"domain": list(KIND_COLOURS), "range": list(KIND_COLOURS.values())}
+            colour = category("series", scale=scale, legend=None)
         return [
-            bars.mark_bar(cursor="pointer", aria=False).encode(
-                x, colour, x2="from:Q", tooltip="tip:N", **place
-            ),
-            limit.mark_rule(
-                color=INK, strokeWidth=2, y=-2, y2={"expr": "bandwidth('y') + 4"}, aria=False
-            ).encode(x),
-            limit.mark_text(y=0, dy=-9, aria=False).encode(x, text="label:N"),
-            bars.mark_text(align="left", dx=4, aria=False).encode(x, text="label:N", **place),
+            layer("bars", "bar", place | TIP | {"color": colour, "x2": {"field": "from"}}, cursor="pointer"),
+            layer("limit", "rule", end, color=INK, strokeWidth=2, y=-2, y2={"expr": "bandwidth('y') + 4"}),
+            layer("limit", "text", end | LABEL, y=0, dy=-9),
+            layer("bars", "text", place | LABEL, align="left", dx=4),
         ]
 
 
@@ -146,11 +152,13 @@ class Grid:
     def height(self) -> dict[str, int]:
         return {"step": 34}
 
-    def layers(self) -> list[alt.Chart]:
-        cells = named_data("cells").encode(
-            alt.X("column:N", title=self.x_title, axis=alt.Axis(labelExpr=UNRANKED, labelAngle=0)),
-            alt.Y("row:N", title=self.y_title, axis=alt.Axis(labelExpr=UNRANKED)),
-            tooltip="tip:N",
-        )
-        shade = alt.Opacity("chance:Q", scale=alt.Scale(domain=[0, 1], range=[0.05, 0.6]), legend=None)
-        return [cells.mark_rect(color=BLUE).encode(shade), cells.mark_text().encode(text="label:N")]
+    def layers(self) -> list[Spec]:
+        cell = TIP | {
+            "x": category("column", title=self.x_title, axis={"labelExpr": UNRANKED, "labelAngle": 0}),
+            "y": category("row", title=self.y_title, axis={"labelExpr": UNRANKED}),
+        }
+        shade = quantity("chance", scale={"domain": [0, 1], "range": [0.05, 0.6]}, legend=None)
+        return [
+            layer("cells", "rect", cell | {"opacity": shade}, color=BLUE, aria=True),
+            layer("cells", "text", cell | LABEL, aria=True),
+        ]

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import altair as alt
-
 from reliabudget.advice.planning import Combination, Names, Plan
-from reliabudget.views.charts.designs import SOLID
-from reliabudget.views.charts.plot import BLUE, GREEN, GREY, INK, Plot, Rows, named_data
+from reliabudget.views.charts.designs import LABEL, SOLID, SPACED_LABELS, TIP
+from reliabudget.views.charts.plot import BLUE, GREEN, GREY, INK, Plot, Rows, Spec, category, layer, quantity
 from reliabudget.words import amount, percent
 
 _MOST_POINTS = 600
@@ -18,28 +16,26 @@ class Scatter:
     x_title: str
     height: int = 220
 
-    def layers(self) -> list[alt.Chart]:
-        x_axis = alt.Axis(tickCount=6, grid=False, labelOverlap=True, labelSeparation=8)
-        x = alt.X("x:Q", title=self.x_title, scale=alt.Scale(zero=False, padding=30, nice=False), axis=x_axis)
-        y_scale = alt.Scale(zero=False, padding=24, nice=False)
-        y_axis = alt.Axis(
-            format="~%", tickCount=5, labelExpr="datum.value > 1 || datum.value < 0 ? '' : datum.label"
+    def layers(self) -> list[Spec]:
+        x_axis = {"tickCount": 6, "grid": False, **SPACED_LABELS}
+        x = quantity(
+            "x", title=self.x_title, scale={"zero": False, "padding": 30, "nice": False}, axis=x_axis
         )
-        y = alt.Y("y:Q", title="Success", scale=y_scale, axis=y_axis)
-        look = {"color": alt.Color("colour:N", scale=None), "shape": alt.Shape("shape:N", scale=None)}
-        target, frontier, marked = map(named_data, ("target", "frontier", "marked"))
+        only_chances = "datum.value > 1 || datum.value < 0 ? '' : datum.label"
+        y_axis = {"format": "~%", "tickCount": 5, "labelExpr": only_chances}
+        y = quantity("y", title="Success", scale={"zero": False, "padding": 24, "nice": False}, axis=y_axis)
+        level, place = {"y": y}, {"x": x, "y": y}
+        look = {"color": category("colour", scale=None), "shape": category("shape", scale=None)}
         return [
-            target.mark_rule(color=INK, opacity=0.55, strokeDash=[1, 2], aria=False).encode(y),
-            target.mark_text(x="width", align="left", dx=5, aria=False).encode(y, text="label:N"),
-            frontier.mark_line(color=BLUE, strokeWidth=2, aria=False).encode(x, y),
-            frontier.mark_circle(size=150, color=BLUE, opacity=0.45, aria=False).encode(x, y),
-            marked.mark_point(size=230, color=INK, opacity=1, strokeWidth=1.5, aria=False).encode(x, y),
-            marked.mark_text(dy={"expr": "datum.dy"}, fontWeight="bold", aria=False).encode(
-                x, y, text="label:N"
+            layer("target", "rule", level, color=INK, opacity=0.55, strokeDash=[1, 2]),
+            layer("target", "text", level | LABEL, x="width", align="left", dx=5),
+            layer("frontier", "line", place, color=BLUE, strokeWidth=2),
+            layer("frontier", "circle", place, size=150, color=BLUE, opacity=0.45),
+            layer("marked", "point", place, size=230, color=INK, opacity=1, strokeWidth=1.5),
+            layer("marked", "text", place | LABEL, dy={"expr": "datum.dy"}, fontWeight="bold"),
+            layer(
+                "points", "point", place | look | TIP, size=55, filled=True, opacity=0.85, cursor="pointer"
             ),
-            named_data("points")
-            .mark_point(size=55, filled=True, opacity=0.85, cursor="pointer", aria=False)
-            .encode(x, y, tooltip="tip:N", **look),
         ]
 
 

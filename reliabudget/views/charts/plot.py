@@ -1,12 +1,10 @@
 """A chart as a fixed design plus rows of data, so that a live page can swap the rows and keep the rest."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cache
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, Protocol
 
-import altair as alt
-
 Rows = list[dict[str, Any]]
+Spec = dict[str, Any]  # Vega-Lite, as plain values, so that a page needs no chart library
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY = (
@@ -68,19 +66,22 @@ UNRANKED = "slice(datum.value, 3)"
 class Design(Hashable, Protocol):
     """A description of a chart's marks and axes, over named datasets."""
 
-    def layers(self) -> list[alt.Chart]: ...
+    def layers(self) -> list[Spec]: ...
 
     @property
     def height(self) -> int | dict[str, int]: ...
 
 
-def _spec(design: Design) -> dict[str, Any]:
-    fit = {"type": "fit-x", "contains": "padding", "resize": True}
-    frame: dict[str, Any] = {"config": CONFIG, "autosize": fit, "background": "transparent", "padding": 4}
-    return alt.LayerChart(layer=design.layers(), height=design.height, **frame).to_dict(validate=False)
-
-
-spec: Callable[[Design], dict[str, Any]] = cache(_spec)
+def spec(design: Design) -> Spec:
+    """The design as a whole chart that fits the width of its place on a page."""
+    return {
+        "layer": design.layers(),
+        "height": design.height,
+        "config": CONFIG,
+        "autosize": {"type": "fit-x", "contains": "padding", "resize": True},
+        "background": "transparent",
+        "padding": 4,
+    }
 
 
 class Plot(NamedTuple):
@@ -89,10 +90,18 @@ class Plot(NamedTuple):
     data: dict[str, Rows]
     # Vega misplaces a legend whose labels change, so pages write their own: a label, colour and dashes each.
     legend: Sequence[tuple[str, str, Sequence[int] | None]] = ()
-    notes: Sequence[
-        str
-    ] = ()  # A page prints its own, and a chart that stands alone has them under its title.
+    # A page prints its own, and a chart that stands alone has them under its title.
+    notes: Sequence[str] = ()
 
 
-def named_data(name: str) -> alt.Chart:
-    return alt.Chart(alt.NamedData(name))
+def layer(dataset: str, mark: str, encoding: Spec, **style: Any) -> Spec:
+    """One kind of mark for each row of a dataset. Screen readers skip it unless `aria` is set."""
+    return {"data": {"name": dataset}, "mark": {"type": mark, "aria": False, **style}, "encoding": encoding}
+
+
+def quantity(field: str, **settings: Any) -> Spec:
+    return {"field": field, "type": "quantitative", **settings}
+
+
+def category(field: str, **settings: Any) -> Spec:
+    return {"field": field, "type": "nominal", **settings}

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-import altair as alt
-
 from reliabudget.analysis.measuring import break_even_in_words, shown
 from reliabudget.analysis.sensitivity import CHANCES, COUNTS, FIGURES, OURS, Sensitivity, Swing
 from reliabudget.design.values import written
-from reliabudget.views.charts.designs import DASHED, DOTTED, SOLID, Style
+from reliabudget.views.charts.designs import DASHED, DOTTED, SOLID, SPACED_LABELS, TIP, Style, strokes
 from reliabudget.views.charts.plot import (
     BLUE,
     GREY,
@@ -18,7 +16,10 @@ from reliabudget.views.charts.plot import (
     UNRANKED,
     Plot,
     Rows,
-    named_data,
+    Spec,
+    category,
+    layer,
+    quantity,
     ranked,
 )
 from reliabudget.words import percent, short
@@ -36,31 +37,16 @@ class Tornado:
     def height(self) -> dict[str, int]:
         return {"step": 32}
 
-    def layers(self) -> list[alt.Chart]:
-        x_axis = alt.Axis(
-            format=".6~p" if self.is_chance else ",.6~r", tickCount=5, labelOverlap=True, labelSeparation=8
-        )
-        x = alt.X("x:Q", title=self.x_title, axis=x_axis, scale=alt.Scale(zero=False, nice=False, padding=8))
-        y_axis = alt.Axis(
-            labelExpr=f"split({UNRANKED}, '\\n')", labelLimit=190, labelOffset=-6, ticks=False, domain=False
-        )
-        y_axis.labelPadding = 5
-        y = alt.Y("row:N", title=None, axis=y_axis, scale=alt.Scale(paddingInner=0.45, paddingOuter=0.2))
-        legend = alt.Legend(
-            labelExpr=UNRANKED, columns=1, symbolType="stroke", symbolSize=400, symbolStrokeWidth=2
-        )
-        colours, dashes = [c for c, _ in self.styles], [list(d) for _, d in self.styles]
+    def layers(self) -> list[Spec]:
+        x_axis = {"format": ".6~p" if self.is_chance else ",.6~r", "tickCount": 5, **SPACED_LABELS}
+        x = quantity("x", title=self.x_title, axis=x_axis, scale={"zero": False, "nice": False, "padding": 8})
+        two_lines = {"labelExpr": f"split({UNRANKED}, '\\n')", "labelLimit": 190, "labelOffset": -6}
+        y_axis = {**two_lines, "labelPadding": 5, "ticks": False, "domain": False}
+        y = category("row", title=None, axis=y_axis, scale={"paddingInner": 0.45, "paddingOuter": 0.2})
+        bar = {"x": x, "y": y, "x2": {"field": "from"}, "fill": category("colour", scale=None)}
         return [
-            named_data("bars")
-            .mark_bar(aria=False)
-            .encode(x, y, x2="from:Q", fill=alt.Fill("colour:N", scale=None), tooltip="tip:N"),
-            named_data("rules")
-            .mark_rule(strokeWidth=2, aria=False)
-            .encode(
-                x,
-                alt.Stroke("series:N", scale=alt.Scale(range=colours), legend=legend),
-                alt.StrokeDash("series:N", scale=alt.Scale(range=dashes), legend=legend),
-            ),
+            layer("bars", "bar", bar | TIP),
+            layer("rules", "rule", {"x": x} | strokes(self.styles, columns=1), strokeWidth=2),
         ]
 
 
