@@ -1,4 +1,7 @@
-"""Slow work, done on threads of its own so that it never holds up an edit."""
+"""Slow work, done on threads of its own so that it never holds up an edit.
+
+A browser has no threads. There `Thread` and `Event` are stand-ins that take turns at each `wait` and `join`.
+"""
 
 import logging
 import time
@@ -15,12 +18,15 @@ from reliabudget.progress import watcher
 T = TypeVar("T")
 
 _PROMPT_SECONDS = 0.25
+ELSEWHERE = "Tables and logs cannot be read in this page. Download the design, and open it in the Designer in Jupyter."
 
 
 def explained(error: Exception) -> str:
     """What the page says of an error. One that is no fault of the input goes to the log, with its traceback."""
     if isinstance(error, InputError):
         return str(error)
+    if isinstance(error, ModuleNotFoundError) and error.name == "pandas":  # A browser has none.
+        return ELSEWHERE
     logging.getLogger("reliabudget").error("A widget's action failed.", exc_info=error)
     return f"Something went wrong, and your design is kept. {type(error).__name__}: {error}"
 
@@ -70,8 +76,7 @@ class Job(Generic[T]):
         self.done = True
 
     def _give_way(self) -> None:
-        if not self.is_urgent:
-            self.may_run.wait()
+        self.may_run.wait(0 if self.is_urgent else None)
         if self.is_stale:
             raise _Stale
 

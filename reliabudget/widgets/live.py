@@ -1,6 +1,7 @@
 """A widget whose page is written in Python. The browser patches it in, and sends back what the user does."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -11,20 +12,19 @@ from reliabudget.views.report.pages import Page, shared_style, static
 from reliabudget.widgets.background import explained
 from reliabudget.widgets.screen import Screen
 
-_SCRIPTS = (
-    "views/report/static/charts.js",
-    "views/report/static/pictures.js",
-    *(f"widgets/static/{name}.js" for name in ("patch", "outline", "keeping", "live")),
-)
+
+def _own(pattern: str, first: str) -> list[str]:
+    names = sorted({each.name for each in (Path(__file__).parent / "static").glob(pattern)} - {first})
+    return [f"widgets/static/{name}" for name in (first, *names)]
 
 
 class LiveWidget(anywidget.AnyWidget):
     """An action "name" from the page calls `_on_name` with its arguments, and then `_refresh`."""
 
-    _esm = static(*_SCRIPTS)
-    _css = shared_style() + static(
-        *(f"widgets/static/{name}.css" for name in ("live", "designer", "evidence", "improve", "keeping"))
+    _esm = static(
+        "views/report/static/charts.js", "views/report/static/pictures.js", *_own("*.js", "live.js")
     )
+    _css = shared_style() + static(*_own("*.css", "live.css"))
     _page = traitlets.Dict().tag(sync=True)
     _panel = traitlets.Dict().tag(sync=True)
     _draft = traitlets.Dict().tag(sync=True)

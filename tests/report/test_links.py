@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 import reliabudget as rb
-from reliabudget.views.report.links import design_in, reach_of
+from reliabudget.views.report.links import caution, design_in, reach_of
 
 FLOW = rb.example("refund").replace(name='Ünï <b> & "q" 請求')
 
@@ -85,7 +85,7 @@ def test_damaged_and_oversized_links():
     for damaged in (query[:-9], query[:40] + "AAAA" + query[44:], "design=", "design=é"):
         with pytest.raises(rb.InputError, match="damaged"):
             design_in(damaged)
-    for oversized in ("A" * 7000, base64.urlsafe_b64encode(zlib.compress(b" " * 2**23)).decode()):
+    for oversized in ("A" * 70_000, base64.urlsafe_b64encode(zlib.compress(b" " * 2**23)).decode()):
         with pytest.raises(rb.InputError, match="too large"):
             design_in(f"design={oversized}")
     assert design_in("theme=dark") is None
@@ -95,3 +95,40 @@ def test_damaged_and_oversized_links():
 def test_a_link_to_this_machine_says_so(host):
     assert "this machine only" in reach_of(rb.link(FLOW, app=f"http://{host}"))
     assert not reach_of(rb.link(FLOW, app="https://localhost.example.org"))
+
+
+@pytest.mark.parametrize(
+    ("site", "page"),
+    [
+        ("https://example.org", "https://example.org/"),
+        (" https://ann:secret@example.org/a/b/?x=1#design=old ", "https://example.org/a/b/"),
+        ("https://example.org/a/reliabudget.html", "https://example.org/a/reliabudget.html"),
+    ],
+)
+def test_a_link_to_a_site_has_the_design_after_its_hash(site, page):
+    link = rb.link(FLOW, site=site)
+    sent, _, kept = link.partition("#")
+    assert (sent, design_in(kept)) == (page, FLOW)
+    assert "never receives" in caution(link)
+    assert "never receives" not in caution(rb.link(FLOW, repo="owner/name"))
+
+
+def test_a_link_to_a_site_may_be_longer_but_not_endless():
+    def design(steps):
+        return rb.Workflow(steps=[rb.Code(random.Random(i).randbytes(40).hex()) for i in range(steps)])
+
+    assert design_in(urlsplit(rb.link(design(200), site="https://example.org")).fragment) == design(200)
+    with pytest.raises(rb.InputError, match="Send the workflow file"):
+        rb.link(design(1200), site="https://example.org")
+
+
+def test_comments_stay_at_home_and_a_link_that_holds_them_still_opens(tmp_path):
+    text = "# private\nname: A  # private\nsteps:\n# private\n- {kind: model, name: B, p: 47/50, note: 'kept # too'}\n"
+    (tmp_path / "a.yaml").write_text(text)
+    flow = rb.load(tmp_path / "a.yaml")
+    token = rb.link(flow, site="https://example.org").partition("=")[2]
+    sent = zlib.decompress(base64.urlsafe_b64decode(token + "==")).decode()
+    assert "private" not in sent
+    assert "kept # too" in sent
+    assert "47/50" in sent
+    assert design_in("design=" + base64.urlsafe_b64encode(zlib.compress(text.encode())).decode()) == flow

@@ -1,10 +1,10 @@
-"""Links that carry a whole design, and open the app on it."""
+"""Links that carry a whole design, and open the Designer on it."""
 
 import base64
-import binascii
 import re
 import subprocess
 import zlib
+from contextlib import suppress
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from reliabudget.design.arguments import guarded
@@ -14,6 +14,8 @@ from reliabudget.design.files.disk import MOST_BYTES, from_bytes, to_bytes
 
 # Proxies commonly allow 8,000 characters, and a login redirect adds to the address.
 LONGEST_LINK = 6_000
+# What follows a # passes no proxy, so only browsers limit it.
+LONGEST_SITE_LINK = 60_000
 _APP = "voila/render/notebooks/app.ipynb"
 # What GitLab, GitHub, Gitea and Bitbucket add to a repository's address for one of its pages.
 _REPOSITORY_PAGE = re.compile(
@@ -85,44 +87,67 @@ def _server(address: str) -> str:
     return found[1] + found[2].rstrip("/")
 
 
+def without_comments(flow: Workflow) -> Workflow:
+    """The design as it may be sent on. A file's comments are its author's own, and JSON has no place for them."""
+    return from_bytes(to_bytes(flow, "design.json"), "design.json")
+
+
+def packed(flow: Workflow) -> str:
+    """The design as `design=…`, in characters that are safe in an address and in HTML."""
+    data = zlib.compress(to_bytes(without_comments(flow), "design.yaml"), 9)
+    return "design=" + base64.urlsafe_b64encode(data).decode().rstrip("=")
+
+
+def _page(address: str, ending: str) -> str:
+    """An address that names a page stays as it is, and any other is a folder's."""
+    server = _server(address)
+    return server if server.lower().endswith(ending) else f"{server}/"
+
+
 @guarded
 def link(
     flow: Workflow,
     *,
+    site: str | None = None,
     repo: str | None = None,
     ref: str = "HEAD",
     hub: str | None = None,
     app: str | None = None,
 ) -> str:
-    """A link that opens the app on this design. It holds the whole design, and sends it to whoever hosts the app.
+    """A link that opens the Designer on this design. It holds the whole design, but not its file's comments.
+
+    A link to a site has the design after its #, so no host receives it. Any other sends it to the app's host.
 
     flow: the design.
+    site: the address at which the folder from `make site` is published.
     repo: a public repository that holds reliabudget, for Binder. By default, this folder's git remote.
     ref: its branch, tag or commit. By default the one in the address, as in /tree/dev, or else the main one.
     hub: the address of a JupyterHub, or of any page on it, instead of Binder.
     app: the address of a running app, instead of Binder.
 
+    >>> rb.link(rb.example("refund"), site="https://example.org/designer/")
+    'https://example.org/designer/#design=...'
     >>> rb.link(rb.example("refund"), repo="https://github.com/owner/name/tree/dev")
     'https://mybinder.org/v2/gh/owner/name/dev?urlpath=...'
     """
-    if sum(each is not None for each in (repo, hub, app)) > 1:
-        raise InputError("A link goes to one place. Give only one of repo, hub and app.")
-    query = "?design=" + base64.urlsafe_b64encode(
-        zlib.compress(to_bytes(flow, "design.yaml"), 9)
-    ).decode().rstrip("=")
-    if app is not None:
-        address = f"{_server(app)}{'' if urlsplit(app).path.endswith('.ipynb') else '/'}{query}"
+    if sum(each is not None for each in (site, repo, hub, app)) > 1:
+        raise InputError("A link goes to one place. Give only one of site, repo, hub and app.")
+    design, longest = packed(flow), LONGEST_LINK
+    if site is not None:
+        address, longest = f"{_page(site, '.html')}#{design}", LONGEST_SITE_LINK
+    elif app is not None:
+        address = f"{_page(app, '.ipynb')}?{design}"
     elif hub is not None:
-        address = f"{_HUB_PAGE.sub('', _server(hub))}/hub/user-redirect/{_APP}{query}"
+        address = f"{_HUB_PAGE.sub('', _server(hub))}/hub/user-redirect/{_APP}?{design}"
     elif source := repo or git_remote():
-        address = _binder(source, ref, _APP + query)
+        address = _binder(source, ref, f"{_APP}?{design}")
     else:
         raise InputError(
             "Binder needs a public repository that holds reliabudget, and no git remote names one. Give it."
         )
-    if len(address) > LONGEST_LINK:
+    if len(address) > longest:
         raise InputError(
-            f"This design needs a link of {len(address):,} characters, over the limit of {LONGEST_LINK:,}. "
+            f"This design needs a link of {len(address):,} characters, over the limit of {longest:,}. "
             "Send the workflow file or the report instead."
         )
     return address
@@ -136,18 +161,26 @@ def reach_of(address: str) -> str:
     return ""
 
 
-def design_in(query: str) -> Workflow | None:
-    """The design in a link's query, if it has one."""
+def caution(address: str) -> str:
+    """What its sender should know of a link."""
+    if urlsplit(address).fragment:
+        return (
+            reach_of(address)
+            or "Anyone with the link can read the design. The site's host never receives it."
+        )
+    return reach_of(address) or "The link holds the whole design, and sends it to whoever hosts the app."
+
+
+def design_in(query: str, longest: int = LONGEST_SITE_LINK) -> Workflow | None:
+    """The design in what follows a link's ? or #, if there is one."""
     tokens = parse_qs(query, keep_blank_values=True).get("design")
     if tokens is None:
         return None
     unpacker, data = zlib.decompressobj(), b""
-    try:
-        if len(tokens[0]) <= LONGEST_LINK:
+    if len(tokens[0]) <= longest:
+        with suppress(ValueError, zlib.error):
             data = unpacker.decompress(base64.urlsafe_b64decode(tokens[0] + "=="), MOST_BYTES + 1)
-    except (binascii.Error, ValueError, zlib.error):
-        pass
-    if len(tokens[0]) > LONGEST_LINK or len(data) > MOST_BYTES:
+    if len(tokens[0]) > longest or len(data) > MOST_BYTES:
         raise InputError(
             "The design in this link is too large to open. Ask the sender for the workflow file."
         )
