@@ -90,12 +90,12 @@ def draft_workflow(steps: pd.DataFrame, name: str = "Draft from traces") -> Trac
     '47/50'
     """
     rows = _records(steps)
-    blocks = [_drafted(row, steps) for row in rows if row.get("typical", 1)]
+    blocks = [_drafted(row, steps) for row in rows if row.get("share", 1) >= 0.5]
     if not blocks:
         raise InputError(
             "No step is in half of the runs, so there is no typical run to draft. Fill a workflow instead."
         )
-    rare = tuple(row["name"] for row in rows if not row.get("typical", 1))
+    rare = tuple(row["name"] for row in rows if row.get("share", 1) < 0.5)
     notes = (
         f"This is a draft, with {UNMEASURED}. {ONLY_RAISED}",
         "It has no retries, so each failure ends the run. Add a gate where the system tries again.",

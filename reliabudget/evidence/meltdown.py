@@ -52,10 +52,8 @@ def meltdowns(
     >>> float(rb.meltdowns([["search", "read", "edit", "run", "undo"], ["search", "read"] * 4]).rate)
     0.5
     """
-    window, threshold = (
-        argument("window", window, Count(2, 1_000)),
-        argument("threshold", threshold, Amount()),
-    )
+    window = argument("window", window, Count(2, 1_000))
+    threshold = argument("threshold", threshold, Amount())
     if threshold >= math.log2(window):
         raise InputError(
             f"A window of {window} holds at most {math.log2(window):.3f} bits. Lower the threshold."
@@ -80,21 +78,10 @@ def meltdowns(
         notes.append(
             f"{plural(short, 'run')} with fewer than {window} tool calls counted as not melting down."
         )
-    rate = mean_over_tasks(
-        "runs that melt down",
-        np.where(onsets["onset"].isna(), 0.0, 1.0),
-        len(onsets),
-        note="Each run counts as a task.",
-    )
-    return Meltdowns(
-        rate,
-        float(first.median()) if len(first) else None,
-        onsets,
-        entropy,
-        window,
-        threshold,
-        (*notes, *assumed),
-    )
+    melted = np.where(onsets["onset"].isna(), 0.0, 1.0)
+    rate = mean_over_tasks("runs that melt down", melted, len(onsets), note="Each run counts as a task.")
+    median_onset = float(first.median()) if len(first) else None
+    return Meltdowns(rate, median_onset, onsets, entropy, window, threshold, (*notes, *assumed))
 
 
 def _tool_sequences(
@@ -106,14 +93,15 @@ def _tool_sequences(
         if not all(isinstance(tools, Sequence) and not isinstance(tools, str) for tools in runs.values()):
             raise InputError('Give a list of tool names for each run: [["search", "read"], ["search"]].')
         return {str(run): list(map(str, tools)) for run, tools in runs.items()}, []
-    name, calls, notes = read_calls(source, filename, None, columns, needs_status=False)
-    if "run" not in calls:
+    table = read_calls(source, filename, None, columns, needs_status=False)
+    if not table.runs:
         raise InputError(
-            f"{name} does not say which run each call belongs to. Add a run column, or name one."
+            f"{table.name} does not say which run each call belongs to. Add a run column, or name one."
         )
-    is_tool = calls["kind"] == "tool" if (calls["kind"] == "tool").any() else calls["kind"].isin(["", "code"])
-    tools = calls[is_tool].groupby("run")["name"].agg(list)
-    return {run: tools.get(run, []) for run in calls["run"].dropna().unique()}, notes
+    kinds = table.frame["kind"]
+    is_tool = kinds == "tool" if (kinds == "tool").any() else kinds.isin(["", "code"])
+    tools = table.frame[is_tool].groupby("run")["name"].agg(list)
+    return {run: tools.get(run, []) for run in table.runs}, table.notes
 
 
 @lru_cache(maxsize=10_000)

@@ -1,5 +1,6 @@
 """Calls and failures for each step."""
 
+from statistics import median_high
 from typing import Any
 
 import pandas as pd
@@ -17,9 +18,10 @@ def read_steps(
 ) -> pd.DataFrame:
     """A row a step, in the order that runs reach them: `name`, `calls` and `failures`.
 
-    Beside them are its `kind` (model, code or human), the calls that go well in a `typical` run, the step
-    that it runs `within`, and failures that it only `passed_on` from steps within it. `attrs` holds the
-    `source`, the number of `runs`, and the `notes` that are printed beneath the table.
+    Beside them are its `kind` (model, code or human), the `share` of runs that make it, the calls that go
+    well in a `typical` one of those, the step that it runs `within`, and failures that it only `passed_on`
+    from steps within it. `attrs` holds the `source`,
+    the number of `runs`, and the `notes` that are printed beneath the table.
 
     source: traces or a table of calls, as a path, a file's bytes or a data frame.
     filename: the name of the file that the bytes came from.
@@ -31,28 +33,22 @@ def read_steps(
     >>> steps[["name", "calls", "failures"]].to_numpy().tolist()
     [['find', 2, 1]]
     """
-    name, calls, notes = read_calls(source, filename, progress, columns)
+    table = read_calls(source, filename, progress, columns)
+    calls = table.frame
+    for column, status in {"good": "ok", "failures": "failed", "passed_on": "passed on"}.items():
+        calls[column] = calls["calls"].where(calls["status"] == status, 0)
     by_name = calls.groupby("name", sort=False)
     steps = by_name[["calls", "failures"]].sum()
     kinds = by_name["kind"].first()
-    steps = steps.assign(kind=kinds.where(kinds.isin(["model", "human"]), "code"), typical=1)
-    runs = int(calls["run"].nunique()) if "run" in calls else 0
-    if runs:
-        calls = calls.assign(good=calls["calls"] - calls["failures"] - calls["passed_on"])
+    steps = steps.assign(kind=kinds.where(kinds.isin(["model", "human"]), "code"), typical=1, share=1.0)
+    if table.runs:
         calls["position"] = calls.groupby("run").cumcount()
         in_run = calls.groupby(["name", "run"]).agg(good=("good", "sum"), position=("position", "min"))
-        medians = in_run["good"].clip(lower=1).groupby("name").agg(_median_of, runs)
-        steps["typical"] = medians.reindex(steps.index, fill_value=0)
-        reached_at = in_run["position"].groupby("name").median().reindex(steps.index)
+        in_runs = in_run.groupby("name")
+        steps.update({"typical": in_runs["good"].agg(median_high).clip(lower=1)})
+        steps.update({"share": in_runs.size() / len(table.runs)})
+        reached_at = in_runs["position"].median().reindex(steps.index)
         steps = steps.loc[reached_at.sort_values(kind="stable").index]
-    steps["within"] = by_name["within"].first() if "within" in calls else None
-    steps = steps.assign(passed_on=by_name["passed_on"].sum()).reset_index()
-    return noted(
-        steps.astype({"name": str, "kind": str}), (*notes, ONLY_RAISED), source=name, runs=runs or None
-    )
-
-
-def _median_of(counts: "pd.Series[int]", runs: int) -> int:
-    """The upper median over all runs, of which those not listed count 0."""
-    position = runs // 2 - (runs - len(counts))
-    return int(sorted(counts)[position]) if position >= 0 else 0
+    steps = steps.assign(within=by_name["within"].first(), passed_on=by_name["passed_on"].sum()).reset_index()
+    steps = steps.astype({"name": str, "kind": str})
+    return noted(steps, (*table.notes, ONLY_RAISED), source=table.name, runs=len(table.runs) or None)

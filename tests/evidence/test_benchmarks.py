@@ -85,3 +85,35 @@ def test_evalplus_passes_only_with_the_base_tests_too():
         "base": {"a": [3, 2]},
         "plus": {"a": [3, 1]},
     }
+
+
+def test_evalplus_in_its_older_layout():
+    task = {
+        "nfiles": 2,
+        "base": [["success", []], ["failed", []]],
+        "plus": [["success", []], ["success", []]],
+    }
+    assert counts(read_runs(lines({"hash": "0", "eval": {"a": task}}), pick="plus")) == {"a": [2, 1]}
+
+
+def test_lm_eval_filters_with_no_names_are_still_kept_apart():
+    samples = [{"doc_id": doc, "filtered_resps": [""], "acc": float(n)} for n in (0, 1) for doc in (0, 1)]
+    assert [runs.success for runs in read_systems(lines(*samples)).values()] == [0, 1]
+
+
+def test_swe_bench_predictions_that_could_not_be_evaluated_failed():
+    report = {"total_instances": 3, "resolved_ids": ["a"], "failed_ids": ["b"], "pending_ids": ["c"]}
+    runs = read_runs(lines(report))
+    assert counts(runs) == {"a": [1, 1], "b": [1, 0]}
+    assert "1 planned trial missing" in repr(runs)
+
+
+@pytest.mark.parametrize("stats", [{}, {"evals": {}}])
+def test_harbor_with_its_trials_and_no_stats(stats):
+    ends = [
+        {"verifier_result": {"rewards": {"reward": 1}}},
+        {"exception_info": {"exception_type": "OSError"}},
+    ]
+    trials = [{"task_name": "a", "trial_name": f"a__{n}"} | end for n, end in enumerate(ends)]
+    runs = read_runs(lines({"n_total_trials": 2, "stats": stats, "trial_results": trials}))
+    assert (counts(runs), runs.errored) == ({"a": [2, 1]}, 1)

@@ -209,6 +209,20 @@ def test_promptfoo_tests_that_differ_only_in_options_are_two_tasks():
     assert read_runs(as_json([promptfoo_result(i, "", testCase=c) for i, c in enumerate(cases)])).tasks == 2
 
 
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"runtimeOptions": {"repeat": 3}},
+        {"config": {"evaluateOptions": {"repeat": 3}}},
+        {"config": {"tests": [{}, {}]}},
+    ],
+)
+def test_promptfoo_results_with_no_variables_are_told_apart_by_their_order(stated):
+    results = [promptfoo_result(i, "", reason=i // 3, testCase={}) for i in (4, 0, 5, 1, 2, 3)]
+    runs = read_runs(as_json({"results": {"results": results}} | stated))
+    assert sorted(counts(runs)) == [[3, 0], [3, 3]]
+
+
 def test_promptfoo_csv_and_xml_keep_providers_apart():
     columns = "Status,Score,Named Scores,Grader Reason,Comment"
     table = f"q,[big] {{{{q}}}},{columns},[tiny] {{{{q}}}},{columns}\n"

@@ -86,4 +86,4 @@ def test_what_a_reader_assumed_shows_with_every_result():
     [runs] = (systems := read_systems(table.encode())).values()
     for result in (runs.curve(), task_horizons(runs), decay_curve(runs), stress_surface(systems)):
         assert "1 duplicate row left out." in repr(result)
-    assert "5 calls with no status" in repr(meltdowns(b"run,name,status\n" + b"1,find,\n" * 5))
+    assert "1 skipped call" in repr(meltdowns(b"run,name,status\n1,find,skipped\n" + b"1,find,\n" * 5))

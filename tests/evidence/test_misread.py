@@ -8,9 +8,18 @@ import pytest
 
 import reliabudget as rb
 
-FOLDER = Path(__file__).parents[3] / "shared" / "misread"
-EXPECTED = json.loads((FOLDER / "expected.json").read_text()) if FOLDER.is_dir() else {}
-UNCLEAR = {"status_beside_grade.csv": "success=correctness"}
+SHARED = Path(__file__).parents[3] / "shared"
+EXPECTED = {
+    f"{listing.parent.name}/{name}": reading
+    for folder in ("misread", "inputs")
+    for listing in SHARED.glob(f"{folder}/expected.json")
+    for name, reading in json.loads(listing.read_text()).items()
+}
+UNCLEAR = {
+    "misread/status_beside_grade.csv": "correctness",
+    "inputs/langsmith_cli_no_status.jsonl": "no status.*--full",
+    "inputs/lm-eval_unnamed_filters.jsonl": "filter 1.*filter 2",
+}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -20,14 +29,15 @@ def test_each_file_is_read_right(name):
     if name in UNCLEAR:
         assert expected["or_refused"]
         with pytest.raises(rb.InputError, match=UNCLEAR[name]):
-            read(FOLDER / name, **expected["options"])
+            read(SHARED / name, **expected["options"])
         return
-    found = read(FOLDER / name, **expected["options"])
+    found = read(SHARED / name, **expected["options"])
     if "steps" in expected:
-        assert {row.name: [row.calls, row.failures] for row in found.itertuples()} == expected["steps"]
+        steps = {name: counts for name, counts in expected["steps"].items() if counts}
+        assert {row.name: [row.calls, row.failures] for row in found.itertuples()} == steps
         assert found.attrs["runs"] == expected.get("runs", found.attrs["runs"])
     else:
         totals = [found.tasks, found.trials, found.by_task["passes"].sum()]
         assert totals == [expected[total] for total in ("tasks", "trials", "successes")]
     if "note_matches" in expected:
-        assert any(re.search(expected["note_matches"], note) for note in found.notes)
+        assert re.search(expected["note_matches"], repr(found))

@@ -11,9 +11,9 @@ from reliabudget.cli import commands
 RUNS = "task,minutes,perturbation,fault_rate,result\nt1,2,0,0,error\n" + "".join(
     f"t{task},{2**task},0,0,{trial < 8 - task}\n" for task in range(8) for trial in range(8)
 )
-CALLS = "run,name,status\n1,Step,\n" + "1,Step,ok\n" * 5
+CALLS = "run,name,status\n1,Step,skipped\n" + "1,Step,ok\n" * 5
 FLOW = rb.Workflow(steps=[rb.Model("Step", p=0.9)])
-ERRORED, BLANK = "1 errored trial counted as failed", "1 call with no status"
+ERRORED, SKIPPED = "1 errored trial counted as failed", "1 skipped call"
 
 
 def test_every_result_of_runs_says_it_once():
@@ -31,7 +31,7 @@ def test_every_result_of_runs_says_it_once():
 def test_every_result_of_traces_says_it_once():
     steps = rb.read_steps(CALLS.encode())
     for result in (steps, rb.fill_steps(FLOW, steps), rb.draft_workflow(steps), rb.meltdowns(CALLS.encode())):
-        assert repr(result).count(BLANK) == 1
+        assert repr(result).count(SKIPPED) == 1
 
 
 @pytest.mark.parametrize("flags", ["", " --json"])
@@ -41,7 +41,7 @@ def test_every_result_of_traces_says_it_once():
         ("measure runs.csv", ERRORED),
         ("measure runs.csv --group", ERRORED),
         ("measure runs.csv --baseline runs.csv", ERRORED),
-        ("steps calls.csv --fill flow.yaml -o flow.yaml", BLANK),
+        ("steps calls.csv --fill flow.yaml -o flow.yaml", SKIPPED),
         ("grades flow.yaml grades.csv", "1 row with no grade"),
         ("check sheet.csv", "Owner"),
     ],

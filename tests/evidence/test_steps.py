@@ -63,7 +63,8 @@ def test_each_failure_counts_once_and_an_interrupt_is_none(steps):
         "tool,status\nfind,ok\nfind,ERROR\nfind,unset\nfind,skipped\n",
         "name,error\nfind,\nfind,timed out\nfind,false\n",
         "name,status_code\nfind,0\nfind,2\nfind,1\n",
-        "name,status\nfind,ok\nfind,\nfind,error\n",
+        "name,status\nfind,ok\nfind,ok\nfind,\nfind,error\n",
+        "name,status\nfind,\nfind,\nfind,error\n",
         "name,calls,success\nfind,3,0.667\n",
         "name,calls,Success (%)\nfind,3,67\n",
         "name,calls,successes\nfind,3,2\n",
@@ -95,9 +96,9 @@ def test_bad_tables_of_steps(text, message):
 
 def test_the_table_shows_what_was_assumed():
     steps = read_steps(b"name,<b>,status\nfind,,ok\nrefund,,\nrefund,,\n")
-    assert counts(steps) == [["find", 1, 0], ["refund", 2, 0]]
+    assert counts(steps) == [["find", 1, 0]]
     for shown in (repr(steps), steps._repr_html_(), repr(steps.head(1))):
-        assert "2 calls with no status counted as not failed." in shown
+        assert "2 calls with no status" in shown
     assert "&lt;b&gt;" in read_steps(b"name,calls,<b>\nfind,100,0.97\n", success="<b>")._repr_html_()
 
 

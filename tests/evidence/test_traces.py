@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from reliabudget.design.errors import InputError
+from reliabudget.evidence.meltdown import meltdowns
 from reliabudget.evidence.reading import read_runs
 from reliabudget.evidence.steps import read_steps
 
@@ -147,6 +148,8 @@ def test_every_tool_gives_the_same_steps(write, wrap):
     [
         ({"error.type": "timeout"}, 1),
         ({"mcp.tool.result.is_error": True}, 1),
+        ({"gen_ai.tool.status": "error"}, 1),
+        ({"gen_ai.tool.status": "success"}, 0),
         ({"mcp.tool.result.is_error": "false"}, 0),
         ({"gen_ai.tool.call.result": '{"isError": true}'}, 1),
         ({"gen_ai.tool.call.result": '{"isError": false, "text": "No error"}'}, 0),
@@ -198,3 +201,119 @@ def test_a_field_of_a_span_can_be_named_and_traces_are_no_grades():
     assert read_runs(data, success="extra.right").success == 0
     with pytest.raises(InputError, match=r"holds traces.*success=NAME"):
         read_runs(data)
+
+
+WRITERS = [
+    lambda text: otlp(otlp_span(1, None, "ask", "TOOL", True) | {"status": {"code": 2, "message": text}}),
+    lambda text: langsmith(1, None, "ask", "tool", True) | {"error": text},
+    lambda text: langfuse(1, None, "ask", "tool", True) | {"statusMessage": text},
+    lambda text: braintrust(1, None, "ask", "tool", True) | {"error": text},
+    lambda text: {"name": "ask", "error": text},
+]
+
+
+@pytest.mark.parametrize("write", WRITERS)
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("langgraph.errors.GraphInterrupt: ()", [1, 1]),
+        ("(Interrupt(value='Refund?'),)", [1, 1]),
+        ("ParentCommand(Command(goto='billing'))", [2, 1]),
+        ("Command(graph='clerk', goto='billing')", [2, 1]),
+        ("KeyboardInterrupt()", [2, 2]),
+        ("InterruptedError: in Command(x)", [2, 2]),
+    ],
+)
+def test_control_flow_is_no_failure_in_any_format(write, text, expected):
+    other = json.loads(json.dumps(write("Timeout")).replace(": 1", ": 7"))
+    assert counts(lines(write(text), other)) == {"ask": expected}
+
+
+def model_span(number, parent, start, end, failed=False, **attributes):
+    times = {"startTimeUnixNano": start, "endTimeUnixNano": end}
+    return otlp_span(number, parent, "chat", "LLM", failed, **attributes) | times
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ([model_span(2, 1, 2, 9, True)], [model_span(3, 2, 3, 8)], [1, 1]),
+        ([model_span(2, 1, 2, 9, True)], [model_span(3, 1, 3, 8, True)], [1, 1]),
+        ([model_span(2, 1, 2, 9)], [model_span(3, 2, 3, 4, True), model_span(4, 2, 5, 8)], [2, 1]),
+        ([model_span(2, 1, 2, 4)], [model_span(3, 1, 5, 8)], [2, 0]),
+        ([model_span(2, 1, 2, 9), model_span(3, 1, 3, 8)], [], [2, 0]),
+        ([model_span(n, 1, n, None, **{"gen_ai.response.id": "r"}) for n in (2, 3)], [], [1, 0]),
+        ([model_span(2, 1, 2, 9, **{"llm.model_name": "a"})], [model_span(3, 1, 3, 8)], [2, 0]),
+    ],
+    ids=["nested", "side by side", "retried", "in turn", "in parallel", "one response", "two models"],
+)
+def test_a_call_that_two_instrumentations_trace_is_one_call(first, second, expected):
+    scopes = [
+        {"scope": {"name": "framework"}, "spans": [otlp_span(1, None, "clerk", "AGENT"), *first]},
+        {"scope": {"name": "client"}, "spans": second},
+    ]
+    assert counts(lines({"resourceSpans": [{"scopeSpans": scopes}]})) == {"chat": expected}
+
+
+def test_of_a_span_logged_at_its_start_and_its_end_the_end_counts():
+    start = openai_agents(1, None, "find", "tool", False) | {"ended_at": None}
+    end = openai_agents(1, None, "find", "tool", True) | {"ended_at": "2026-01-05T10:00:00Z"}
+    for spans in ([start, end], [end, start], [start, end, start | {"id": 2}]):
+        assert counts(lines(*spans)) == {"find": [1, 1]}
+
+
+def test_a_tool_that_waits_for_approval_has_not_run():
+    spans = [openai_agents(number, None, "refund", "tool", False) for number in (1, 2, 3)]
+    outputs = ["FunctionToolResult(output=None, run_item=ToolApprovalItem(x))", None, "done"]
+    for span, output in zip(spans, outputs, strict=True):
+        span["span_data"]["output"] = output
+    assert counts(lines(*spans)) == {"refund": [1, 0]}
+
+
+def test_a_missing_status_is_no_success():
+    bare = {"run_id": 1, "trace_id": "t", "name": "find", "run_type": "tool"}
+    with pytest.raises(InputError, match="no status or error"):
+        read_steps(lines(bare))
+    steps = read_steps(lines(bare, bare | {"run_id": 2, "status": "error"}))
+    assert (steps["calls"][0], steps["failures"][0]) == (1, 1)
+    assert "1 call with no status" in repr(steps)
+
+
+@pytest.mark.parametrize("field", ["trace", "result", "spans"])
+def test_spans_inside_one_more_object(field):
+    for inner in (otlp(*(otlp_span(*span) for span in RUN)), [console(*span) for span in RUN]):
+        assert counts(lines({"saved": "today", field: inner})) == {"find": [2, 1]}
+
+
+def test_cells_of_json_in_a_table_of_spans():
+    output = json.dumps({"output": {"type": "tool", "status": "error"}})
+    extra = json.dumps({"metadata": {"thread_id": "a"}})
+    spans = [
+        langsmith(n, None, "find", "tool", False, n) | {"extra": extra, "outputs": output} for n in (1, 2)
+    ]
+    steps = read_steps(pd.DataFrame(spans).to_csv().encode())
+    assert (steps["failures"][0], steps.attrs["runs"]) == (2, 1)
+
+
+def test_a_users_own_untyped_steps_and_the_vercel_sdks_tools_keep_their_names():
+    spans = [mlflow(1, None, "clerk", "unknown", False), mlflow(2, 1, "find", "unknown", True)]
+    assert counts(lines(*spans, mlflow(3, 1, "chat", "llm", False))) == {"find": [1, 1], "chat": [1, 0]}
+    metadata = {"metadata": {"attributes": {"ai.toolCall.name": "find"}}}
+    assert counts(lines(langfuse(1, None, "ai.toolCall", "span", True) | metadata)) == {"find": [1, 1]}
+
+
+def test_one_page_of_several_is_noted():
+    pages = [{"data": [langfuse(n, None, "find", "tool", False)], "meta": {"totalPages": 2}} for n in (1, 2)]
+    assert "more pages" in repr(read_steps(lines(pages[0])))
+    assert "more pages" not in repr(read_steps(lines(*pages)))
+
+
+def test_runs_that_call_no_tool_are_runs():
+    busy = [langsmith(1, None, "clerk", "agent", False)]
+    busy += [langsmith(number, 1, f"tool {number}", "tool", False) for number in range(2, 7)]
+    traces = lines(*busy, langsmith(9, None, "clerk", "agent", False, trace="idle"))
+    replies = [{"role": "tool", "name": name, "content": ""} for name in "abcde"]
+    log = lines(*({"task_id": 0, "trial": n, "reward": 1, "traj": replies * n} for n in (0, 1)))
+    for source in (traces, log):
+        assert meltdowns(source).rate == 0.5
+        assert read_steps(source)["share"].tolist() == [0.5] * 5

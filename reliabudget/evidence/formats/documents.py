@@ -1,10 +1,12 @@
 """JSON of any kind: the tool that wrote it is recognised, or else it is a table of the user's own."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.evidence.formats import benchmarks, inspect_ai, promptfoo, tau2_bench, tau_bench, traces
-from reliabudget.evidence.formats.log import Json, Log
+from reliabudget.evidence.formats.log import Format, Json, Log
 
 _FORMATS = (
     *(inspect_ai.FORMAT, promptfoo.FORMAT, tau_bench.FORMAT, tau2_bench.FORMAT),
@@ -22,17 +24,30 @@ def read(values: list[Any], name: str) -> Log:
             raise InputError(f"{name}, record {number}: is {quoted(record)}, not a set of fields.")
     if not any(records):
         raise InputError(f"{name} is empty: its JSON holds no records.")
-    for known in _FORMATS:
+    if log := _recognised(records, _FORMATS, name):
+        return log
+    table = _unwrapped(records[0], name) if len(records) == 1 else Log(records, shape="records")
+    # Spans are often saved inside one more object, whose own fields may be a table of runs.
+    wrapped = [{"spans": list(record.values())} for record in records]
+    if log := _recognised(wrapped, traces.FORMATS, name):
+        return replace(table, calls=log.calls, title=log.title)
+    return table
+
+
+def _recognised(records: list[Json], formats: Iterable[Format], name: str) -> Log | None:
+    for known in formats:
         if any(map(known.recognises, records[:_RECORDS_TO_TELL_BY])):
             try:
-                return known.read(records)
+                return replace(known.read(records), title=known.title)
             except KeyError as error:
                 raise InputError(f"{name} looks like {known.title}, but lacks the field {error}.") from error
-            except (TypeError, AttributeError) as error:
+            except InputError:
+                raise
+            except (TypeError, AttributeError, ValueError) as error:
                 raise InputError(
                     f"{name} looks like {known.title}, but has a field of the wrong type."
                 ) from error
-    return _unwrapped(records[0], name) if len(records) == 1 else Log(records, records, shape="records")
+    return None
 
 
 def _unwrapped(document: Json, name: str) -> Log:
@@ -41,7 +56,7 @@ def _unwrapped(document: Json, name: str) -> Log:
         raise InputError(f"{name} is a jest or Vitest report. Have it write JUnit XML instead.")
     tables = _tables_in(document)
     if len(tables) != 1:
-        return Log([document], [document], shape="records")
+        return Log([document], shape="records")
     [(field, rows)] = tables.items()
     for inner, parts in _tables_in(rows[0]).items():
         if rows[0].keys() & parts[0].keys() & _RESULT_FIELDS:
@@ -50,7 +65,7 @@ def _unwrapped(document: Json, name: str) -> Log:
                 f"and in each one's {quoted(inner)}. Save the list that you mean by itself."
             )
     notes = [f"The list {quoted(field)} was read as a table, and the rest of the file was not read."]
-    return Log(rows, rows, notes, notes, "records")
+    return Log(rows, notes, shape="records")
 
 
 def _tables_in(record: Json) -> dict[str, list[Json]]:

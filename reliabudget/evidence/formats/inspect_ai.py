@@ -6,6 +6,7 @@ from typing import Any
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.evidence.formats.log import (
     MOST_JSON_BYTES,
+    Call,
     Format,
     Json,
     Log,
@@ -13,6 +14,7 @@ from reliabudget.evidence.formats.log import (
     json_values,
     told_apart,
     tool_call,
+    trials_with_calls,
     unfinished,
 )
 from reliabudget.evidence.readers.tables import MB, check_size, open_archive
@@ -48,13 +50,13 @@ def unpack(data: bytes, name: str, progress: Progress) -> Json | None:
 
 
 def _without_transcript(sample: Json) -> Json:
-    calls = [{"role": "tool", "function": name, "error": failed} for name, failed in _tool_calls(sample)]
+    calls = [{"role": "tool", "function": c.name, "error": c.status == "failed"} for c in _tool_calls(sample)]
     kept = {key: sample.get(key) for key in _SAMPLE_FIELDS}
     return kept | {"messages": calls, "error_retries": bool(sample.get("error_retries"))}
 
 
 def _read(logs: list[Json]) -> Log:
-    trials, calls, notes, evals = [], [], [], []
+    trials, runs, notes, evals = [], [], [], []
     for log in logs:
         if not log.get("samples"):
             raise InputError("This Inspect log holds no samples. Run the eval with sample logging on.")
@@ -77,10 +79,10 @@ def _read(logs: list[Json]) -> Log:
             }
             trials += [trial | {"scorer": scorer, "success": values.get(scorer)} for scorer in scorers]
             evals += [spec.get("task")] * len(scorers)
-            run = f"{sample['id']}, epoch {epoch}"
-            calls += [tool_call(run, name, failed) for name, failed in _tool_calls(sample)]
-    tasks = told_apart([str(trial["task_id"]) for trial in trials], evals)
-    return Log([t | {"task_id": task} for t, task in zip(trials, tasks, strict=True)], calls, notes, notes)
+            runs.append((f"{sample['id']}, epoch {epoch}", _tool_calls(sample)))
+    for trial, task in zip(trials, told_apart([str(t["task_id"]) for t in trials], evals), strict=True):
+        trial["task_id"] = task
+    return trials_with_calls(trials, notes, runs)
 
 
 def _notes(log: Json) -> list[str]:
@@ -109,20 +111,18 @@ def _scores(sample: Json) -> Json:
     oldest = {"score": sample["score"]} if sample.get("score") else {}
     for scorer, score in (sample.get("scores") or oldest).items():
         value = score.get("value")
-        values |= (
-            {f"{scorer}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {scorer: value}
-        )
+        if isinstance(value, dict):
+            values |= {f"{scorer}.{part}": each for part, each in value.items()}
+        else:
+            values[scorer] = value
     return {scorer: _LETTERS.get(str(value), value) for scorer, value in values.items()}
 
 
-def _tool_calls(sample: Json) -> list[tuple[str, bool]]:
+def _tool_calls(sample: Json) -> list[Call]:
     """From the events where there are any, since the messages omit sub-agents and compacted turns."""
     events = list(_tool_events(sample.get("transcript") or sample))
     calls = events or [message for message in sample.get("messages") or () if message.get("role") == "tool"]
-    return [
-        (call.get("function") or "unnamed tool", bool(call.get("error") or call.get("failed")))
-        for call in calls
-    ]
+    return [tool_call(call.get("function"), call.get("error") or call.get("failed")) for call in calls]
 
 
 def _tool_events(holder: Json) -> Iterator[Json]:

@@ -48,7 +48,8 @@ def read(data: bytes, name: str, progress: Progress) -> Log:
     cases = list(_test_cases(data, name, progress))
     if cases and all(case.report == "promptfoo" and _PROMPTFOO.fullmatch(case.test) for case in cases):
         note = "promptfoo's XML has no variables, so tests of one description counted as repeats of one task."
-        return Log([_promptfoo_trial(case) for case in cases], notes=[f"{note} Its JSON tells them apart."])
+        trials = [_promptfoo_trial(case) for case in cases]
+        return Log(trials, [f"{note} Its JSON tells them apart."], title="a promptfoo result")
     attempts: dict[tuple[_Suite, str], list[_Case]] = defaultdict(list)
     for number, case in enumerate(cases, 1):
         attempts[case.suite, case.test or f"{case.suite.name}::unnamed test {number}"].append(case)
@@ -63,27 +64,19 @@ def read(data: bytes, name: str, progress: Progress) -> Log:
     merged = [alike for key, alike in attempts.items() if len(kept[key]) < len(alike)]
     reruns = sum(case.outcome == "pass" for alike in merged for case in alike[:-1])
     reruns += sum(case.reruns for case in cases)
-    findings = [
-        (reruns, "rerun", "found, and only the last attempt counts. Reruns hide failures: turn them off."),
-        (
-            sum(len(alike) > 1 for alike in kept.values()),
-            "name",
-            "used more than once in a suite. Each use counted as a trial of one task.",
+    repeated = sum(len(alike) > 1 for alike in kept.values()) + sum(count > 1 for count in suites.values())
+    numbered = sum(test != task for test, task in tasks.items())
+    expected = sum(case.category == "pytest.xfail" for case in cases)
+    notes = [
+        *counted(
+            reruns, "rerun", "found, and only the last attempt counts. Reruns hide failures: turn them off."
         ),
-        (
-            sum(count > 1 for count in suites.values()),
-            "name",
-            "used in suites of different names. Each use counted as a trial of one task.",
-        ),
-        (sum(test != task for test, task in tasks.items()), "name", "ending in i-n read as pytest repeats."),
-        (sum(case.category == "pytest.xfail" for case in cases), "expected failure", "counted as failed."),
-        (
-            _todos(cases),
-            "test",
-            "beyond jest's own count passed. It writes test.todo as a pass: remove those.",
-        ),
+        *counted(repeated, "name", "used more than once. Each use counted as a trial of one task."),
+        *counted(numbered, "name", "ending in i-n read as pytest repeats."),
+        *counted(expected, "expected failure", "counted as failed."),
+        *counted(_todos(cases), "test", "beyond jest's own count passed. It writes test.todo as a pass."),
     ]
-    return Log(trials, notes=[note for finding in findings for note in counted(*finding)])
+    return Log(trials, notes, title="a JUnit report")
 
 
 def _trials_among(alike: list[_Case]) -> list[_Case]:
@@ -117,11 +110,8 @@ def _test_cases(data: bytes, name: str, progress: Progress) -> Iterator[_Case]:
         for number, (event, element) in enumerate(iterparse(file, ("start", "end"))):
             element.tag = element.tag.rpartition("}")[2]
             if event == "start":
-                if not open_tags and element.tag not in ("testsuites", "testsuite"):
-                    remedy = " Give TestNG's junitreports instead." * (element.tag == "testng-results")
-                    raise InputError(
-                        f"{name} is XML, but not JUnit's: it starts with {quoted(element.tag)}.{remedy}"
-                    )
+                if not open_tags:
+                    _check_root(element.tag, name)
                 when = element.get("timestamp", str(number))
                 open_tags.append(_Suite(element.get("name", ""), when, element.get("tests", "")))
                 if len(open_tags) > MOST_DEPTH:
@@ -140,6 +130,13 @@ def _test_cases(data: bytes, name: str, progress: Progress) -> Iterator[_Case]:
         raise InputError(f"{name} declares XML entities, which are not read. Remove its DOCTYPE.") from None
     except (LookupError, ValueError):
         raise InputError(f"{name} declares an encoding that is not read. Save it as UTF-8.") from None
+
+
+def _check_root(tag: str, name: str) -> None:
+    if tag == "testng-results":
+        raise InputError(f"{name} is XML, but not JUnit's. Give TestNG's junitreports instead.")
+    if tag not in ("testsuites", "testsuite"):
+        raise InputError(f"{name} is XML, but not JUnit's: it starts with {quoted(tag)}.")
 
 
 def _case(element: Element, report: str, suite: _Suite, name: str) -> _Case:

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -14,26 +15,44 @@ from reliabudget.words import plural
 
 MOST_JSON_BYTES = 500 * MB
 MOST_DEPTH = 100
+ABSENT = object()
 
 Json = dict[str, Any]
 # A table of the user's own, JSON of the user's own, a known tool's results, or a known tool's spans.
 Shape = Literal["table", "records", "results", "traces"]
 
+# How a call ended. One that "passed on" an error failed only because a step within it did.
+Status = Literal["ok", "failed", "passed on", "paused", "skipped", "unknown"]
+
 _SPACE = re.compile(r"\s*")
+
+
+class Call(NamedTuple):
+    name: str
+    kind: str
+    status: Status
+    within: str | None = None
+
+
+class Calls(NamedTuple):
+    """Each run's calls in order, and what was assumed in reading them. A run may have none."""
+
+    runs: dict[str, list[Call]]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
 class Log:
-    """A record a trial and a record a call, under the column names that a plain table would use.
+    """A record a trial, under the column names that a plain table would use, and `notes` on reading them.
 
-    `notes` says what was assumed in reading the trials, and `call_notes` in reading the calls.
+    calls: reads the calls, if the file has any. It takes the fields that the user named, by role.
     """
 
     trials: Sequence[Json] = ()
-    calls: Sequence[Json] = ()
     notes: Sequence[str] = ()
-    call_notes: Sequence[str] = ()
+    calls: Callable[[Mapping[str, str]], Calls] | None = None
     shape: Shape = "results"
+    title: str = "a table"
 
 
 class Format(NamedTuple):
@@ -99,5 +118,41 @@ def json_values(data: bytes, name: str, progress: Progress = lambda _: None) -> 
     return values
 
 
-def tool_call(run: str, name: object, failed: object) -> Json:
-    return {"run": run, "name": name, "kind": "tool", "success": not failed}
+def at(holder: Any, path: str) -> Any:
+    """The value at a path such as `status.code`, or ABSENT.
+
+    A field's own name may have dots in it, a list's first item stands for it, and text may hold JSON.
+    """
+    if isinstance(holder, str) and holder.startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            holder = json.loads(holder)
+    if isinstance(holder, list) and holder:
+        holder = holder[0]
+    if not isinstance(holder, dict):
+        return ABSENT
+    if path in holder:
+        return holder[path]
+    field, _, rest = path.partition(".")
+    return at(holder[field], rest) if field in holder else ABSENT
+
+
+def first(holder: Any, paths: str) -> Any:
+    """The value at the first of some paths that has one, or None."""
+    for path in paths.split():
+        value = at(holder, path)
+        if value is not ABSENT and value not in (None, "", [], {}):
+            return value[0] if isinstance(value, list) else value
+    return None
+
+
+def tool_call(name: object, failed: object) -> Call:
+    return Call(str(name or "unnamed tool"), "tool", "failed" if failed else "ok")
+
+
+def trials_with_calls(
+    trials: list[Json], notes: list[str], runs: list[tuple[str, list[Call]]], *assumed: str
+) -> Log:
+    """The log of a harness that keeps each trial's tool calls. `assumed` is about the calls alone."""
+    names = told_apart([name for name, _ in runs], range(1, len(runs) + 1))
+    found = Calls({name: calls for name, (_, calls) in zip(names, runs, strict=True)}, [*notes, *assumed])
+    return Log(trials, notes, (lambda _: found) if any(found.runs.values()) else None)

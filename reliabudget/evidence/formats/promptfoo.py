@@ -35,15 +35,15 @@ def _evaluation(document: Json) -> Log:
     tasks, notes = _tasks(document)
     providers = [result["provider"].get("label") or result["provider"]["id"] for result in results]
     prompts = [str(result["prompt"].get("label")) for result in results]
-    columns = defaultdict(set)
-    for provider, prompt, result in zip(providers, prompts, results, strict=True):
-        columns[provider, prompt].add(result.get("promptIdx"))
+    # Providers that differ only in their settings share a name, but not a column.
+    columns = [f"#{result.get('promptIdx')}" for result in results]
+    systems = [f"{prompt}\0{provider}" for prompt, provider in zip(prompts, providers, strict=True)]
+    providers = [system.rpartition("\0")[2] for system in told_apart(systems, columns)]
     trials = [
         {
             "task_id": task,
             "trial": f"{document.get('evalId') or ''} {result['testIdx']}" if "testIdx" in result else None,
-            # Providers that differ only in their settings share a name.
-            "provider": provider + f" #{result.get('promptIdx')}" * (len(columns[provider, prompt]) > 1),
+            "provider": provider,
             "prompt_label": prompt,
             "success": result.get("success"),
             "error": str(result.get("failureReason")).removesuffix(".0") == _ERRORED,
@@ -60,8 +60,8 @@ def _evaluation(document: Json) -> Log:
 
 def _tasks(document: Json) -> tuple[list[str], list[str]]:
     """Each result's task, without the variables that a hook sets anew in every repeat."""
-    results = document["results"]["results"]
-    repeat = (document.get("runtimeOptions") or {}).get("repeat") or 1
+    results, config = document["results"]["results"], document.get("config") or {}
+    repeat = _repeat_count(document)
 
     def trials(tasks: list[str]) -> Collection[int]:
         return Counter(zip(tasks, (result.get("promptIdx") for result in results), strict=True)).values()
@@ -69,13 +69,45 @@ def _tasks(document: Json) -> tuple[list[str], list[str]]:
     ignored = _varying_in_repeats(results)
     tasks = _named(results, ignored)
     if short := sum(count < repeat for count in trials(tasks)):
-        undeclared = ignored | _undeclared(results, document.get("config") or {})
+        undeclared = ignored | _undeclared(results, config)
         if {*trials(merged := _named(results, undeclared))} == {repeat}:
             tasks, ignored, short = merged, undeclared, 0
-    names = listed([*map(quoted, sorted(ignored))]) if ignored else ""
-    notes = [f"Variables that change between repeats are no part of a task: {names}."] if ignored else []
+    tasks = told_apart(tasks, _places(results, repeat))
     fate = f"ran fewer than the {repeat} repeats asked for. The eval stopped, or a hook changes variables."
-    return tasks, notes + counted(short, "test", fate)
+    notes = counted(short, "test", fate)
+    if not repeat and "{}" in tasks:
+        notes.append("Tests with no description or variables cannot be told apart, and counted as one task.")
+    if ignored:
+        names = listed([*map(quoted, sorted(ignored))])
+        notes.append(f"Variables that change between repeats are no part of a task: {names}.")
+    return tasks, notes
+
+
+def _repeat_count(document: Json) -> int:
+    """How often each test ran, or 0 if the file does not say."""
+    config = document.get("config") or {}
+    for options in (
+        document.get("runtimeOptions"),
+        config.get("commandLineOptions"),
+        config.get("evaluateOptions"),
+    ):
+        if options and options.get("repeat"):
+            return int(options["repeat"])
+    # An older file has no record of --repeat. Where its results have no variables, its tests give the count.
+    tests, results = config.get("tests"), document["results"]["results"]
+    if not tests or not isinstance(tests, list) or any(_variables(_case(result)) for result in results):
+        return 0
+    repeat, rest = divmod(len({result.get("testIdx") for result in results}), len(tests))
+    return repeat if not rest and all(isinstance(test, dict) for test in tests) else 0
+
+
+def _places(results: list[Json], repeat: int) -> list[str]:
+    """What tells apart the tests whose results have no variables. Each makes all its repeats in a row."""
+    places = []
+    for result in results:
+        by_order = f"test {result.get('testIdx', 0) // repeat + 1}" if repeat else ""
+        places.append("" if _variables(_case(result)) else result.get("repeatGroupId") or by_order)
+    return places
 
 
 def _named(results: list[Json], ignored: set[str]) -> list[str]:
@@ -106,7 +138,7 @@ def _undeclared(results: list[Json], config: Json) -> set[str]:
 
 
 def _case(result: Json) -> Json:
-    return result.get("testCase") or {"vars": result["vars"]}
+    return result.get("testCase") or {"vars": result.get("vars")}
 
 
 def _variables(case: object) -> Json:
@@ -121,14 +153,8 @@ def _written(value: object) -> str:
 
 def _failed_assertion(result: Json) -> str | None:
     checks = (result.get("gradingResult") or {}).get("componentResults") or ()
-    return next(
-        (
-            check["assertion"].get("type")
-            for check in checks
-            if not check.get("pass") and check.get("assertion")
-        ),
-        None,
-    )
+    failed = [check["assertion"] for check in checks if check.get("assertion") and not check.get("pass")]
+    return failed[0].get("type") if failed else None
 
 
 def is_table(headings: Iterable[str]) -> bool:
@@ -145,19 +171,18 @@ def read_table(table: pd.DataFrame) -> Log:
     labels = told_apart([headings[i - 1] for i in statuses], [f"#{i}" for i in range(len(statuses))])
     trials = []
     for number, *row in table.astype(object).itertuples():
+        cells = zip(headings[: statuses[0] - 1], row, strict=False)
+        variables = {heading: cell for heading, cell in cells if pd.notna(cell)}
+        task = _written(variables) if variables else f"row {number}"
         for at, label in zip(statuses, labels, strict=True):
-            cells = dict(zip(headings[: statuses[0] - 1], row, strict=False))
-            variables = {heading: cell for heading, cell in cells.items() if pd.notna(cell)}
             provider, prompt = re.findall(r"(?s)\A(?:\[(.*?)\] )?(.*)", label)[0]
             if pd.notna(row[at]):
-                trial = {
-                    "task_id": _written(variables) if variables else f"row {number}",
-                    "trial": number,
-                    "vars": variables,
-                }
-                trials.append(trial | {"provider": provider, "prompt_label": prompt, "success": row[at]})
+                system = {"provider": provider, "prompt_label": prompt}
+                trials.append(
+                    {"task_id": task, "trial": number, "vars": variables, "success": row[at], **system}
+                )
     note = "Rows with the same description and variables counted as repeats of one task."
-    return Log(trials, notes=[note])
+    return Log(trials, [note], title=FORMAT.title)
 
 
 FORMAT = Format("a promptfoo result", _recognises, _read)

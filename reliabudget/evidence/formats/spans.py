@@ -1,14 +1,18 @@
-"""The one path from any tool's spans to calls. A tool's part is a `SpanFormat`: where its fields are."""
+"""How any tool's span is read. A tool's own part is a `SpanFormat`: where it keeps each field."""
 
-import json
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache, partial
 from typing import Any
 
-from reliabudget.evidence.formats.log import Format, Json, Log, counted
+from reliabudget.design.errors import InputError, quoted
+from reliabudget.evidence.formats.log import ABSENT, Calls, Format, Json, Log, Status, at, counted, first
+from reliabudget.evidence.formats.nesting import Span, calls_among
+from reliabudget.evidence.readers.scores import Grade, grade, is_set
 from reliabudget.evidence.readers.tables import column_key
 
 _KINDS = {
@@ -17,140 +21,212 @@ _KINDS = {
     "human": "human",
     "agent": "agent invokeagent createagent invokeworkflow workflow",
     # OpenTelemetry's own kinds tell nothing, and the rest are no work of the agent's.
-    "": "internal server client producer consumer unknown event score",
+    "": "internal server client producer consumer event score",
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words.split()}
-_FAILED = ("2", "2.0", "error", "status_code_error")
-_ABSENT = object()
+_FAILED = ("2", "2.0", "error", "status_code_error", "failure", "failed")
+
+# Frameworks raise to pause a run, or to hand it to another agent. Some tracers keep only the error's text.
+_PAUSE = re.compile(
+    r"([\w.]+\.)?(GraphInterrupt|NodeInterrupt|GraphDrained|ApprovalRequired|CallDeferred)\b"
+    r"|[(\[]Interrupt\(|Graph drained:|FunctionToolResult\(.*ToolApprovalItem\(",
+    re.DOTALL,
+)
+_HANDOVER = re.compile(r"([\w.]+\.)?ParentCommand\b|Command\(")
+
+# OpenTelemetry's attributes, which other tools keep too.
+_TOOL_NAME = "attributes.gen_ai.tool.name attributes.tool.name attributes.traceloop.entity.name"
+_TRACER = "scope.name attributes.otel.scope.name attributes.otel.library.name metadata.scope.name"
+_MODEL = "attributes.gen_ai.request.model attributes.llm.model_name"
 
 
 @lru_cache(maxsize=1_000)
-def kind_of(text: str) -> str:
+def kind_of(text: str, untyped: str = "") -> str:
     """model, tool, human, agent or code; or nothing, for a span that is no step."""
     word = column_key(text).removeprefix("spankind")
-    return _KIND_OF.get(word, "code") if word else ""
+    return untyped if word in ("", "unknown") else _KIND_OF.get(word, "code")
+
+
+def control_flow(*texts: object) -> Status | None:
+    """The status of a call whose error is only a framework's way to pause or to hand over."""
+    if any(_PAUSE.match(text) for text in texts if isinstance(text, str)):
+        return "paused"
+    if any(_HANDOVER.match(text) for text in texts if isinstance(text, str)):
+        return "ok"
+    return None
+
+
+def error_type(text: object) -> str:
+    """The name that an error's text starts with, less its module."""
+    return re.split(r"[(:\n]", str(text or ""), maxsplit=1)[0].rpartition(".")[2]
+
+
+def moment(time: object) -> float:
+    """A time as a number that sorts, or infinity if there is none."""
+    with suppress(ValueError):
+        return float(str(time))
+    with suppress(ValueError):
+        when = datetime.fromisoformat(str(time))
+        return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+    return math.inf
 
 
 @dataclass(frozen=True, kw_only=True)
 class SpanFormat:
-    """Each field lists paths into a span, such as `status.code`. The first that holds a value counts.
+    """Most fields list paths into a span, such as `status.code`. The first that holds a value counts.
 
     marks: a span has all the paths in one of these.
     within: the fields that hold spans, or hold what does. With `bare`, a span may also stand alone.
-    error: text that only a failed span has. `raised` is the type of an error, which may have been handled.
-    error_flags, result: where an error is reported as data, whatever the status says.
+    untyped: the kind of a span that states none, where only the user's own steps are such.
+    success: its status. With `unset_is_ok`, as in OpenTelemetry, only a failure has to state one.
+    error, message: text that only a failed span has, and text that any span may have.
+    opens_before_approval: a tool's span may wait for a person and never run, and then has no `result`.
     plain: turns a span into plain fields, where the tool wraps them.
     """
 
     title: str
     marks: tuple[str, ...]
-    within: str = ""
+    within: str
     bare: bool = True
     name: str = "name"
-    tool_name: str = ""
     kind: str
+    untyped: str = ""
     trace: str
     span: str
     parent: str
-    session: str = ""
+    run: str = ""
     start: str
-    status: str = ""
+    end: str
+    success: str = ""
+    unset_is_ok: bool = False
     error: str = ""
-    raised: str = ""
-    error_flags: str = ""
-    result: str = ""
+    message: str = "status.message status_message"
+    result: str
+    opens_before_approval: bool = False
     plain: Callable[[Json], Json] = dict
 
     @property
     def format(self) -> Format:
-        return Format(self.title, lambda record: any(self._spans(record, self.bare)), self.read)
-
-    @property
-    def paths(self) -> set[str]:
-        texts = [
-            *self.marks,
-            *(text for key, text in vars(self).items() if isinstance(text, str) and key != "title"),
-        ]
-        return {path for text in texts for path in text.split()}
+        return Format(self.title, lambda record: any(self._found(record, self.bare)), self.read)
 
     def is_span(self, record: Json) -> bool:
-        return any(all(_at(record, path) is not _ABSENT for path in mark.split()) for mark in self.marks)
+        return any(all(at(record, path) is not ABSENT for path in mark.split()) for mark in self.marks)
 
     def read(self, records: list[Json]) -> Log:
-        spans = [self.plain(span) for record in records for span in self._spans(record, self.bare)]
-        calls = [span | self._call(span) for span in spans]
-        as_data = sum(call["error"] and call["success"] == "ok" for call in calls)
-        notes = counted(
-            as_data, "call", "that reported an error as data, not in its status, counted as failed."
+        spans = [self.plain(span) for record in records for span in self._found(record, self.bare)]
+        return Log(spans, (), partial(self._calls, spans, _missing_pages(records)), "traces", self.title)
+
+    def _found(self, holder: Any, may_be_span: bool, scope: Any = None) -> Iterator[Json]:
+        """The spans in a record, each with the scope that OTLP states for a whole list of them."""
+        if isinstance(holder, list):
+            for each in holder:
+                yield from self._found(each, may_be_span, scope)
+        elif isinstance(holder, dict):
+            if may_be_span and self.is_span(holder):
+                yield holder | {"scope": scope} if scope else holder
+            scope = holder.get("scope") or holder.get("instrumentationLibrary")
+            for field in self.within.split():
+                yield from self._found(holder.get(field), True, scope)
+
+    def _calls(self, records: list[Json], notes: list[str], named: Mapping[str, str]) -> Calls:
+        for role, path in named.items():
+            if role not in vars(self) or (path and all(at(record, path) is ABSENT for record in records)):
+                raise InputError(f"The spans have no field {quoted(path)} that can be read as {role}.")
+            records = [record | {f"named_{role}": _named(role, at(record, path))} for record in records]
+        fields = replace(self, **{role: f"named_{role}" for role in named})  # type: ignore[arg-type]
+        spans = [fields._span(record) for record in records]
+        # A blank error, end or result says something only if the export holds that field at all.
+        has_errors = any(
+            at(record, path) is not ABSENT for path in fields.error.split() for record in records
         )
-        return Log(spans, calls, call_notes=notes, shape="traces")
+        has_ends = any(span.end < math.inf for span in spans)
+        results = [first(record, self.result) for record in records]
+        answering = {span.name for span, result in zip(spans, results, strict=True) if result is not None}
+        as_data = 0
+        for span, record, result in zip(spans, records, results, strict=True):
+            if span.status != "ok":
+                continue
+            is_stated = has_errors or first(record, fields.success)
+            if _reports_error(record, result if span.kind == "tool" else None):
+                span.status, as_data = "failed", as_data + 1
+            elif not self.unset_is_ok and (not is_stated or (has_ends and span.end == math.inf)):
+                span.status = "unknown"
+            elif self.opens_before_approval and span.kind == "tool" and span.name in answering:
+                span.status = "paused" if result is None else control_flow(result) or "ok"
+        found = calls_among(spans)
+        fate = "that reported an error as data, not in its status, counted as failed."
+        return Calls(found.runs, [*notes, *counted(as_data, "call", fate), *found.notes])
 
-    def _spans(self, holder: Any, may_be_one: bool = True) -> Iterator[Json]:
-        for each in holder if isinstance(holder, list) else [holder]:
-            if isinstance(each, dict):
-                if may_be_one and self.is_span(each):
-                    yield each
-                for field in self.within.split():
-                    if field in each:
-                        yield from self._spans(each[field])
-
-    def _call(self, span: Json) -> Json:
-        """Under the names that a table of calls is first searched for."""
-        kind, status = str(_first(span, self.kind) or ""), str(_first(span, self.status)).lower()
-        is_tool, error = kind_of(kind) == "tool", _first(span, self.error)
-        raised = _raised(span) or _first(span, self.raised) or error
-        flag = _first(span, self.error_flags)
-        failed = error or status in _FAILED
-        return {
-            "name": (is_tool and _first(span, self.tool_name)) or _first(span, self.name) or "unnamed",
-            "step_kind": kind,
-            "success": "error" if failed else "skipped" if status == "pending" else "ok",
-            "error": (bool(flag) and str(flag).lower() != "false")
-            or (is_tool and _reports_error(_first(span, self.result))),
-            "events": raised and "exception.type: " + re.split(r"[(:\n]", str(raised), maxsplit=1)[0],
-            "run": _first(span, self.session),
-            "trace_id": _first(span, self.trace),
-            "span_id": _first(span, self.span),
-            "parent_id": _first(span, self.parent),
-            "start_time": _first(span, self.start),
-        }
-
-
-def _at(holder: Any, path: str) -> Any:
-    """A field's own name may have dots in it. Of a list, the first item stands for it."""
-    if isinstance(holder, list) and holder:
-        holder = holder[0]
-    if not isinstance(holder, dict):
-        return _ABSENT
-    if path in holder:
-        return holder[path]
-    field, _, rest = path.partition(".")
-    return _at(holder[field], rest) if field in holder else _ABSENT
+    def _span(self, record: Json) -> Span:
+        name = first(record, self.name) or "unnamed"
+        kind = kind_of(str(first(record, self.kind) or ""), self.untyped)
+        if vercel_tool := first(record, "attributes.ai.toolCall.name"):
+            kind = "tool"
+        if kind == "tool" and "named_name" not in record:
+            name = vercel_tool or first(record, _TOOL_NAME) or name
+        stated, error = str(first(record, self.success)).lower(), first(record, self.error)
+        exception = last_exception(record.get("events")) or first(record, "attributes.error.type")
+        texts = (exception, error, first(record, self.message))
+        status: Status = "ok"
+        if error or stated in _FAILED:
+            status = "failed"
+        elif stated == "pending":
+            status = "unknown"
+        trace, span, parent, run = (
+            str(first(record, paths) or "") for paths in (self.trace, self.span, self.parent, self.run)
+        )
+        return Span(
+            str(name),
+            kind,
+            control_flow(*texts) or status,
+            trace,
+            span,
+            parent,
+            run,
+            start=moment(first(record, self.start)),
+            end=moment(first(record, self.end)),
+            raised=error_type(next(filter(None, texts), "")),
+            tracer=str(first(record, _TRACER) or ""),
+            model=str(first(record, _MODEL) or ""),
+            response=str(first(record, "attributes.gen_ai.response.id") or ""),
+        )
 
 
-def _first(span: Json, paths: str) -> Any:
-    for path in paths.split():
-        value = _at(span, path)
-        if value is not _ABSENT and value not in (None, "", [], {}):
-            return value[0] if isinstance(value, list) else value
-    return None
+def _named(role: str, value: Any) -> Any:
+    """A field that the user named holds results in the user's own words."""
+    if value is ABSENT or value is None:
+        return None
+    if role == "success":
+        return "ok" if grade(str(value)) == Grade.PASSED else "error"
+    return None if role == "error" and not is_set(str(value)) else value
 
 
-def _raised(span: Json) -> Any:
-    """The type of the last exception among OpenTelemetry's events."""
-    events = span.get("events")
-    types = (
-        [_first(event, "attributes.exception.type") for event in events] if isinstance(events, list) else []
+def last_exception(events: object) -> str:
+    """The type of the last exception among OpenTelemetry's events, which a table holds as text."""
+    types: list[str] = re.findall(r"exception\.type\W+([\w.]+)", str(events))
+    return types[-1] if types else ""
+
+
+def _reports_error(record: Json, result: Any) -> bool:
+    """Whether an error is in a span's attributes, or in a result of MCP's or a tool message of LangChain's."""
+    flag = first(record, "attributes.error.type attributes.mcp.tool.result.is_error")
+    if flag and str(flag).lower() != "false":
+        return True
+    if str(first(record, "attributes.gen_ai.tool.status")).lower() in _FAILED:
+        return True
+    return first(result, "isError is_error") is True or (at(result, "type"), at(result, "status")) == (
+        "tool",
+        "error",
     )
-    return next(filter(None, reversed(types)), None)
 
 
-def _reports_error(result: Any) -> bool:
-    """As an MCP result does, or a LangChain tool message."""
-    if isinstance(result, str) and "rror" in result:
-        with suppress(ValueError, RecursionError):
-            result = json.loads(result)
-    return isinstance(result, dict) and (
-        _first(result, "isError is_error") is True
-        or (result.get("type"), result.get("status")) == ("tool", "error")
-    )
+def _missing_pages(records: list[Json]) -> list[str]:
+    """A note, if these are an API's answers and it had more to give."""
+    pages = first(records[-1], "meta.totalPages")
+    if first(records[-1], "meta.cursor cursors.next next_page_token") or (
+        isinstance(pages, int) and pages > len(records)
+    ):
+        return [
+            "The export has more pages than this file holds. The calls on those are not counted: join them all."
+        ]
+    return []

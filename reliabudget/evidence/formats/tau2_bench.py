@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reliabudget.evidence.formats.log import Format, Json, Log, tool_call, unfinished
+from reliabudget.evidence.formats.log import Call, Format, Json, Log, tool_call, trials_with_calls, unfinished
 
 
 def _recognises(document: Json) -> bool:
@@ -11,8 +11,7 @@ def _recognises(document: Json) -> bool:
 
 
 def _read(documents: list[Json]) -> Log:
-    calls: list[Json] = []
-    trials, notes = [], []
+    trials, notes, runs = [], [], []
     for document in documents:
         info = document.get("info") or {}
         # A run saved as a folder has an index of its simulations, and a file for each.
@@ -23,8 +22,9 @@ def _read(documents: list[Json]) -> Log:
         )
         for simulation in simulations:
             trials.append(_trial(simulation) | {"model": (info.get("agent_info") or {}).get("llm")})
-            calls += _tool_calls(simulation)
-    return Log(trials, calls, notes, notes)
+            name = f"{simulation['task_id']}, trial {simulation.get('trial')}"
+            runs.append((name, list(_tool_calls(simulation))))
+    return trials_with_calls(trials, notes, runs)
 
 
 def _trial(simulation: Json) -> Json:
@@ -39,19 +39,17 @@ def _trial(simulation: Json) -> Json:
     }
 
 
-def _tool_calls(simulation: Json) -> Iterator[Json]:
-    run = f"{simulation['task_id']}, trial {simulation.get('trial')}"
+def _tool_calls(simulation: Json) -> Iterator[Call]:
     names: dict[str, str] = {}
     for message in simulation.get("messages") or _messages_in_ticks(simulation):
         names |= {call.get("id"): call["name"] for call in message.get("tool_calls") or ()}
-        for reply in message.get("tool_messages") or [message] if message.get("role") == "tool" else ():
-            name = names.get(reply.get("id"), "unnamed tool")
-            call = tool_call(run, name, reply.get("error"))
-            yield (
-                call | {"name": f"user: {name}", "kind": "human"}
-                if reply.get("requestor") == "user"
-                else call
-            )
+        if message.get("role") != "tool":
+            continue
+        for reply in message.get("tool_messages") or [message]:
+            call = tool_call(names.get(reply.get("id")), reply.get("error"))
+            if reply.get("requestor") == "user":
+                call = call._replace(name=f"user: {call.name}", kind="human")
+            yield call
 
 
 def _messages_in_ticks(simulation: Json) -> Iterator[Json]:

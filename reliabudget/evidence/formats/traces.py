@@ -3,44 +3,47 @@
 from dataclasses import replace
 from typing import Any
 
-from reliabudget.evidence.formats.log import Json
+from reliabudget.evidence.formats.log import Json, first
 from reliabudget.evidence.formats.spans import SpanFormat
 
 
-def _attributes(*names: str) -> str:
-    return " ".join(f"attributes.{name}" for name in names)
+def _by_key(pairs: list[Json] | Json | None) -> Json:
+    """OTLP's attributes, or Jaeger's tags, as a mapping."""
+    if isinstance(pairs, dict):
+        return pairs
+    return {pair["key"]: _unwrapped(pair.get("value")) for pair in pairs or ()}
 
 
-def _otlp_pairs(pairs: list[Json] | None) -> Json:
-    return {pair.get("key"): _otlp_value(pair.get("value") or {}) for pair in pairs or ()}  # type: ignore[misc]
-
-
-def _otlp_value(wrapped: Json) -> Any:
-    """Each value is wrapped in the name of its type."""
-    if "kvlistValue" in wrapped:
-        return _otlp_pairs(wrapped["kvlistValue"].get("values"))
-    return next(iter(wrapped.values()), None)
+def _unwrapped(value: Any) -> Any:
+    """OTLP wraps each value in the name of its type."""
+    if not isinstance(value, dict):
+        return value
+    if "kvlistValue" in value:
+        return _by_key(value["kvlistValue"].get("values"))
+    return next(iter(value.values()), None)
 
 
 def _plain_otlp(span: Json) -> Json:
-    events = [{"attributes": _otlp_pairs(event.get("attributes"))} for event in span.get("events") or ()]
-    return span | {"attributes": _otlp_pairs(span.get("attributes")), "events": events}
+    events = [{"attributes": _by_key(event.get("attributes"))} for event in span.get("events") or ()]
+    return span | {"attributes": _by_key(span.get("attributes")), "events": events}
 
 
 def _plain_jaeger(span: Json) -> Json:
-    def by_key(pairs: list[Json] | None) -> Json:
-        return {pair["key"]: pair.get("value") for pair in pairs or ()}
-
-    tags = by_key(span.get("tags"))
-    events = [{"attributes": by_key(log.get("fields"))} for log in span.get("logs") or ()]
+    tags = _by_key(span.get("tags"))
+    events = [{"attributes": _by_key(log.get("fields"))} for log in span.get("logs") or ()]
     status = "error" if str(tags.get("error")).lower() == "true" else tags.get("otel.status_code")
-    return span | {"attributes": tags, "events": events, "status": status}
+    end = span.get("startTime", 0) + span["duration"] if "duration" in span else None
+    return span | {"attributes": tags, "events": events, "status": status, "end": end}
+
+
+def _plain_langfuse(span: Json) -> Json:
+    """What came in by OpenTelemetry keeps its attributes in its metadata."""
+    return span | {"attributes": first(span, "metadata.attributes")}
 
 
 def _plain_openai(span: Json) -> Json:
     """The SDK's own spans around a run and a turn are written as custom ones, and are no steps."""
-    data = span["span_data"]
-    return span | {"kind": "" if (data.get("data") or {}).get("sdk_span_type") else data["type"]}
+    return span | {"kind": "" if first(span, "span_data.data.sdk_span_type") else span["span_data"]["type"]}
 
 
 # Its attributes follow the GenAI, OpenInference, OpenLLMetry or Langfuse conventions.
@@ -49,34 +52,41 @@ _OTLP = SpanFormat(
     marks=("spanId",),
     within="resourceSpans batches scopeSpans instrumentationLibrarySpans spans",
     bare=False,
-    tool_name=_attributes("gen_ai.tool.name", "tool.name", "traceloop.entity.name"),
-    kind=_attributes(
-        *("gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind", "llm.request.type"),
-        "langfuse.observation.type",
-    ),
+    kind="attributes.gen_ai.operation.name attributes.openinference.span.kind attributes.traceloop.span.kind "
+    "attributes.llm.request.type attributes.langfuse.observation.type",
     trace="traceId",
     span="spanId",
     parent="parentSpanId",
-    session=_attributes("session.id", "gen_ai.conversation.id"),
+    run="attributes.session.id attributes.gen_ai.conversation.id",
     start="startTimeUnixNano",
-    status="status.code",
-    raised=_attributes("error.type"),
-    error_flags=_attributes("error.type", "mcp.tool.result.is_error"),
-    result=_attributes("gen_ai.tool.call.result", "output.value", "traceloop.entity.output"),
+    end="endTimeUnixNano",
+    success="status.code",
+    unset_is_ok=True,
+    result="attributes.gen_ai.tool.call.result attributes.output.value attributes.traceloop.entity.output",
     plain=_plain_otlp,
 )
 _CONSOLE = replace(
     _OTLP,
     title="OpenTelemetry's console output",
     marks=("context.span_id status.status_code",),
-    within="",
+    within="spans",
     bare=True,
     trace="context.trace_id",
     span="context.span_id",
     parent="parent_id",
     start="start_time",
-    status="status.status_code",
+    end="end_time",
+    success="status.status_code",
+    message="status.description",
     plain=dict,
+)
+_PHOENIX = replace(
+    _CONSOLE,
+    title="a Phoenix export",
+    marks=("context.span_id status_code",),
+    kind=f"{_OTLP.kind} span_kind",
+    success="status_code",
+    message="status_message",
 )
 _JAEGER = replace(
     _OTLP,
@@ -88,7 +98,9 @@ _JAEGER = replace(
     span="spanID",
     parent="references.spanID parentSpanID",
     start="startTime",
-    status="status",
+    end="end",
+    success="status",
+    message="attributes.otel.status_description",
     plain=_plain_jaeger,
 )
 _MLFLOW = SpanFormat(
@@ -96,74 +108,87 @@ _MLFLOW = SpanFormat(
     marks=("attributes.mlflow.spanType", "attributes.mlflow.traceRequestId"),
     within="traces data spans",
     kind="attributes.mlflow.spanType",
+    untyped="code",
     trace="trace_id context.trace_id",
     span="span_id context.span_id",
     parent="parent_span_id parent_id",
     start="start_time_unix_nano start_time",
-    status="status.code status_code",
+    end="end_time_unix_nano end_time",
+    success="status.code status_code",
+    unset_is_ok=True,
     result="attributes.mlflow.spanOutputs",
 )
 _LANGSMITH = SpanFormat(
     title="a LangSmith export",
     marks=("run_type parent_run_id", "run_type trace_id"),
-    within="runs child_runs",
+    within="runs child_runs spans",
     kind="run_type",
     trace="trace_id",
-    span="id",
+    span="id run_id",
     parent="parent_run_id",
-    # Its own session_id is the project.
-    session="extra.metadata.thread_id extra.metadata.session_id extra.metadata.conversation_id",
+    # Its own session_id is the project. langsmith-cli moves the metadata.
+    run=" ".join(
+        f"{metadata}.{key}"
+        for metadata in ("extra.metadata", "custom_metadata")
+        for key in ("thread_id", "session_id", "conversation_id")
+    ),
     start="start_time",
-    status="status",
+    end="end_time",
+    success="status",
     error="error",
     result="outputs.output",
 )
 _LANGFUSE = SpanFormat(
     title="a Langfuse export",
     marks=("type level traceId", "type level trace_id"),
-    within="data trace observations",
+    within="data trace observations spans",
     name="name type",
     kind="type",
     trace="traceId trace_id",
     span="id",
     parent="parentObservationId parent_observation_id",
-    session="sessionId session_id",
+    run="sessionId session_id",
     start="startTime start_time",
-    status="level",
-    raised="statusMessage status_message",
+    end="endTime end_time",
+    success="level",
+    message="statusMessage status_message",
     result="output",
+    plain=_plain_langfuse,
 )
 _OPENAI_AGENTS = SpanFormat(
     title="an OpenAI Agents SDK trace",
     marks=("span_data trace_id",),
-    within="data",
+    within="data spans",
     name="span_data.name span_data.model span_data.type",
     kind="kind",
     trace="trace_id",
     span="id",
     parent="parent_id",
     start="started_at",
-    error="error.message",
+    end="ended_at",
+    error="error.message error",
     result="span_data.output",
+    opens_before_approval=True,
     plain=_plain_openai,
 )
 _BRAINTRUST = SpanFormat(
     title="a Braintrust log",
     marks=("root_span_id span_attributes",),
-    within="events data",
+    within="events data spans",
     name="span_attributes.name",
     kind="span_attributes.type",
+    untyped="code",
     trace="root_span_id",
     span="span_id",
     parent="span_parents",
     start="metrics.start created",
+    end="metrics.end",
     error="error",
     result="output",
 )
 
-FORMATS = tuple(
-    each.format
-    for each in (_MLFLOW, _OTLP, _CONSOLE, _JAEGER, _LANGSMITH, _LANGFUSE, _OPENAI_AGENTS, _BRAINTRUST)
-)
 # These are exported as tables too.
-FLAT = (_LANGSMITH, _LANGFUSE)
+FLAT = (_LANGSMITH, _LANGFUSE, _PHOENIX)
+FORMATS = tuple(
+    each.format for each in (_MLFLOW, _OTLP, _CONSOLE, _JAEGER, *FLAT, _OPENAI_AGENTS, _BRAINTRUST)
+)

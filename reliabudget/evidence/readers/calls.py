@@ -1,6 +1,5 @@
 """The calls that runs made, from spans or from a table with a row a call or a row a step."""
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,12 +7,12 @@ import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.evidence.formats import traces
-from reliabudget.evidence.formats.log import counted
-from reliabudget.evidence.formats.spans import kind_of
+from reliabudget.evidence.formats.log import Call, Calls, Log, Status, counted
+from reliabudget.evidence.formats.nesting import Span, calls_among
+from reliabudget.evidence.formats.spans import control_flow, error_type, kind_of, last_exception, moment
 from reliabudget.evidence.readers.columns import Cells, Named, Roles, UnclearColumn, missing_column, select
-from reliabudget.evidence.readers.nesting import steps_among_spans
 from reliabudget.evidence.readers.scores import COUNT, Grade, amount, grade, is_set
-from reliabudget.evidence.readers.sources import FORMATS, Source, as_table, log_source, open_source
+from reliabudget.evidence.readers.sources import FORMATS, Source, as_table, open_source
 from reliabudget.evidence.readers.tables import column_key
 from reliabudget.progress import Progress
 
@@ -33,16 +32,25 @@ USUAL_NAMES = {
     "events": "events",
 }
 
-_RAISED = re.compile(r"exception\.type\W+([\w. ]+)")
-_INTERRUPTS = ("GraphInterrupt", "NodeInterrupt")
+_STATUSES: dict[Grade, Status] = {Grade.PASSED: "ok", Grade.UNSCORED: "unknown", Grade.SKIPPED: "skipped"}
+_LEFT_OUT = {
+    "unknown": ("call", "with no status, or still running, left out."),
+    "skipped": ("skipped call", "left out."),
+    "paused": ("interrupt", "left out: a pause is no failure, and its resume is the call."),
+}
 
 
-class Calls(NamedTuple):
-    """Rows in the order run: name, kind, calls, failures, passed_on and, where known, run and within."""
+class CallTable(NamedTuple):
+    """Rows in the order run: name, kind, run, within, status, and the number of such `calls`.
+
+    runs: all the runs, of which some may make no call. It is empty if the source names none.
+    """
 
     name: str
     frame: pd.DataFrame
+    runs: list[str]
     notes: list[str]
+    log: Log | None
 
 
 def read_calls(
@@ -51,9 +59,55 @@ def read_calls(
     progress: Progress | None,
     columns: dict[str, Named],
     needs_status: bool = True,
-) -> Calls:
+) -> CallTable:
+    """The calls in a source. With `needs_status`, only those that are known to have gone well or badly."""
     roles = Roles(USUAL_NAMES, columns)
     table = _opened(source, filename, progress, roles)
+    if table.log and table.log.calls:
+        found = table.log.calls({role: "".join(names[:1]) for role, names in roles.named.items()})
+        frame, runs, notes = _as_frame(found)
+    else:
+        frame, runs, notes = _in_table(table, roles, needs_status)
+    for status, (noun, fate) in _LEFT_OUT.items():
+        if needs_status or status != "unknown":
+            left_out = frame["status"] == status
+            if status == "unknown" and left_out.all() and len(frame):
+                raise InputError(
+                    f"{table.name} has no status or error for any call, so it shows nothing about failures. "
+                    "Export it again with those fields. For langsmith-cli, add --full."
+                )
+            notes += counted(int(frame["calls"][left_out].sum()), noun, fate)
+            frame = frame[~left_out]
+    if frame.empty:
+        raise InputError(f"{table.name} holds no calls: all were skipped or interrupted.")
+    return CallTable(table.name, frame, runs, notes, table.log)
+
+
+def _as_frame(found: Calls) -> tuple[pd.DataFrame, list[str], list[str]]:
+    rows = [(run or None, *call, 1) for run, calls in found.runs.items() for call in calls]
+    frame = pd.DataFrame(rows, columns=["run", *Call._fields, "calls"])
+    return frame, [run for run in found.runs if run], list(found.notes)
+
+
+def _opened(source: Any, filename: str | None, progress: Progress | None, roles: Roles) -> Source:
+    """As a pandas table. A tracing tool's table of spans is read as its JSON would be."""
+    table = open_source(source, filename, "calls", roles.keys, progress)
+    tool = next((each for each in traces.FLAT if each.is_span(dict.fromkeys(table.headings))), None)
+    known = {*map(column_key, table.headings)} if tool else roles.keys
+    wanted = [heading for heading in table.headings if column_key(heading) in known]
+    if not table.unit and wanted:
+        table = Source(table.name, as_table(table.frame.select(*wanted).collect().to_pandas(), known))
+    elif tool and table.shape == "table":
+        table = open_source(source, filename, "calls", known, progress)
+    if not tool:
+        return table
+    cells = select(table, {heading: heading for heading in wanted}).astype(object)
+    records: list[Any] = cells.where(cells.notna(), None).to_dict("records")
+    return Source(table.name, cells, log=tool.read(records))
+
+
+def _in_table(table: Source, roles: Roles, needs_status: bool) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The calls, runs and notes of a table of the user's own."""
     headings = {role: names[0] for role, names in roles.find(table).items()}
     by_step = {"calls", "failures"} <= headings.keys()
     if "name" not in headings or (
@@ -66,36 +120,25 @@ def read_calls(
     if rows.frame.empty:
         raise InputError(f"{table.name} has a header but no rows.")
     rows.refuse(rows.frame["name"].isna(), "name", "is empty. Every row needs its step.")
-    frame = rows.frame.filter(["name", "run", "trace", "span", "parent", "start"]).astype(object)
-    frame = frame.assign(kind=rows.read("kind", kind_of).astype(object), passed_on=0)
-    if "tool" in headings and "name" not in columns:
+    frame = rows.frame.reindex(columns=["name", "run", "within"]).astype(object)
+    frame = frame.assign(kind=rows.read("kind", kind_of).astype(object))
+    if "tool" in headings and "name" not in roles.named:
         tools = rows.frame["tool"].astype(object)
         frame["name"] = tools.where(tools.notna() & (frame["kind"] == "tool"), frame["name"])
     notes = [*table.notes, *rows.lookalikes("name")]
     if by_step or ("calls" in headings and "span" not in headings and needs_status):
         frame = _each_step(rows, frame, notes)
+    elif {"span", "parent"} <= headings.keys():
+        frame, runs, assumed = _as_frame(calls_among(_spans(rows, _each_call(rows, frame))))
+        return frame, runs, notes + assumed
     else:
-        frame = _each_call(rows, frame, notes)
-    if frame.empty:
-        raise InputError(f"{table.name} holds no calls: all were skipped or interrupted.")
-    return Calls(
-        table.name, frame.filter(["name", "kind", "run", "calls", "failures", "passed_on", "within"]), notes
-    )
-
-
-def _opened(source: Any, filename: str | None, progress: Progress | None, roles: Roles) -> Source:
-    """As a pandas table. A tracing tool's table of spans is read as its JSON would be."""
-    known = roles.keys | {column_key(path) for each in traces.FLAT for path in each.paths}
-    table = open_source(source, filename, "calls", known, progress)
-    wanted = [heading for heading in table.headings if column_key(heading) in known]
-    if not table.unit and wanted:
-        table = Source(table.name, as_table(table.frame.select(*wanted).collect().to_pandas(), known))
-    for each in traces.FLAT if table.shape == "table" else ():
-        if each.is_span(dict.fromkeys(wanted)):
-            cells = select(table, {heading: heading for heading in wanted}).astype(object)
-            records: list[Any] = cells.where(cells.notna(), None).to_dict("records")
-            return log_source(each.read(records), table.name, "calls", known)
-    return table
+        frame = _each_call(rows, frame)
+    if "trace" in headings:
+        frame["run"] = frame["run"].fillna(rows.frame["trace"].astype(object))
+    if "start" in headings:
+        starts = pd.Series(rows.read("start", moment), rows.frame.index)[frame.index]
+        frame = frame.iloc[np.argsort(starts.to_numpy(), kind="stable")]
+    return frame.reset_index(drop=True), list(frame["run"].dropna().unique()), notes
 
 
 def _each_step(rows: Cells, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -106,16 +149,16 @@ def _each_step(rows: Cells, frame: pd.DataFrame, notes: list[str]) -> pd.DataFra
     if "failures" in rows.frame:
         failures = rows.read("failures", COUNT.read)
         rows.refuse(failures > calls, "failures", "is more than the number of calls.")
-        return frame.assign(calls=calls, failures=failures)
+        return _by_status(frame, calls, failures)
     if (calls == 1).all():
-        return _each_call(rows, frame, notes)
+        return _each_call(rows, frame)
     role = "success" if "success" in rows.frame else "error"
     heading, count = rows.headings[role], rows.headings["calls"]
     values = rows.read(role, amount) / (100 if "%" in heading else 1)
     in_words = np.isnan(values).all() or column_key(heading) == "statuscode"
     if in_words and column_key(count) != "attempts":
         notes.append(f"Each row counted as so many calls as its column {quoted(count)} says.")
-        return _each_call(rows, frame, notes, calls)
+        return _each_call(rows, frame, calls)
     rows.refuse(np.isnan(values) & (not in_words), role, "is not a number, as the others are.")
     called_rate = "%" in heading or "rate" in column_key(heading)
     rates = (values <= 1).all() and (called_rate or (values % 1 > 0).any())
@@ -129,54 +172,47 @@ def _each_step(rows: Cells, frame: pd.DataFrame, notes: list[str]) -> pd.DataFra
     fate = "went well" if role == "success" else "failed"
     notes.append(f"Column {quoted(heading)} was read as {meaning} of {quoted(count)} that {fate}.")
     so_many = np.rint(values * calls if rates else values).astype(np.int64)
-    return frame.assign(calls=calls, failures=calls - so_many if role == "success" else so_many)
+    return _by_status(frame, calls, calls - so_many if role == "success" else so_many)
 
 
-def _status(text: str) -> Grade:
+def _by_status(frame: pd.DataFrame, calls: Any, failures: Any) -> pd.DataFrame:
+    """Two rows for each: its calls that went well, and those that failed."""
+    return pd.concat(
+        [frame.assign(status="ok", calls=calls - failures), frame.assign(status="failed", calls=failures)]
+    )
+
+
+def _status(text: str) -> Status:
     """A span that succeeded is usually UNSET."""
     word = text.upper().removeprefix("STATUS_CODE_").removeprefix("STATUSCODE.")
-    return Grade.PASSED if word == "UNSET" else grade(word)
+    return "ok" if word == "UNSET" else _STATUSES.get(grade(word), "failed")
 
 
-def _each_call(rows: Cells, frame: pd.DataFrame, notes: list[str], calls: Any = 1) -> pd.DataFrame:
+def _each_call(rows: Cells, frame: pd.DataFrame, calls: Any = 1) -> pd.DataFrame:
     """Rows that each have one result."""
-    numbered = column_key(rows.headings.get("success", "")) == "statuscode"
-    codes = {"": "UNSET", "0": "UNSET", "1": "OK", "2": "ERROR"} if numbered else {}
-    status = rows.read("success", lambda text: _status(codes.get(text, text)))
     for role in ("success", "error"):
         is_share = rows.read(role, lambda text: 0 < amount(text) < 1)
         rows.refuse(is_share, role, "is a rate, and not one call's result. Add a column of calls.")
+    numbered = column_key(rows.headings.get("success", "")) == "statuscode"
+    codes = {"": "UNSET", "0": "UNSET", "1": "OK", "2": "ERROR"} if numbered else {}
+    status = rows.read("success", lambda text: _status(codes.get(text, text))).astype(object)
     flagged = rows.read("error", is_set)
-    failed = flagged | np.isin(status, [Grade.FAILED, Grade.PARTIAL, Grade.ERRORED])
-    blank = (status == Grade.UNSCORED) & ~flagged & ("success" in rows.frame)
-    skipped = status == Grade.SKIPPED
-    notes += counted(int((blank * calls).sum()), "call", "with no status counted as not failed.")
-    notes += counted(int((skipped * calls).sum()), "call", "left out, as skipped or still running.")
-    raised = rows.read("events", lambda text: ["", *_RAISED.findall(text)][-1].rpartition(".")[2])
-    paused = np.isin(raised, _INTERRUPTS)
-    frame = frame.assign(calls=calls, failures=(failed & ~paused) * calls, paused=paused, raised=raised)
-    frame = frame[~skipped]
-    if "start" in frame:
-        frame = frame.iloc[np.argsort(_times(frame["start"]), kind="stable")]
-    if "trace" in frame:
-        # An interrupt and its resume are two traces of one session, which only some of their spans may name.
-        sessions = frame.groupby("trace")["run"].transform("first") if "run" in frame else frame["trace"]
-        frame["run"] = sessions.where(sessions.notna(), frame["trace"])
-        if frame["run"].nunique() < frame["trace"].nunique():
-            notes.append("The traces of one session counted as one run.")
-    if "span" in frame:
-        copies = frame["span"].notna() & frame.duplicated([c for c in ("trace", "span") if c in frame])
-        notes += counted(int(copies.sum()), "duplicate span", "left out.")
-        frame = frame[~copies]
-    if {"span", "parent"} <= {*frame} and len(frame):
-        frame = steps_among_spans(frame, notes)
-    fate = "left out: a pause is no failure, and its resume is the call."
-    notes += counted(int(frame["paused"].sum()), "interrupt", fate)
-    return frame[~frame["paused"]]
+    # Where only failures are ever marked, a blank is how the table says that a call went well.
+    if not (status == "ok").any() and ("error" in rows.frame or (status == "failed").any()):
+        status[status == "unknown"] = "ok"
+    status[flagged & (status != "skipped")] = "failed"
+    for role, text_of in (("error", str), ("events", last_exception)):
+        signals = rows.read(role, lambda cell, text_of=text_of: control_flow(text_of(cell)) or "")  # type: ignore[misc]
+        status = np.where(signals != "", signals, status)
+    return frame.assign(status=status, calls=calls)
 
 
-def _times(starts: "pd.Series[Any]") -> Any:
-    numbers = pd.to_numeric(starts, errors="coerce")
-    if numbers.notna().any():
-        return numbers.to_numpy()
-    return pd.to_datetime(starts, errors="coerce", utc=True, format="ISO8601").dt.tz_localize(None).to_numpy()
+def _spans(rows: Cells, frame: pd.DataFrame) -> list[Span]:
+    ids = [rows.read(role, str).tolist() for role in ("trace", "span", "parent", "run")]
+    starts = rows.read("start", moment)
+    raised = rows.read("events", lambda events: error_type(last_exception(events)))
+    fields = zip(frame["name"], frame["kind"], frame["status"], *ids, strict=True)
+    return [
+        Span(*each, start=start, raised=error)
+        for each, start, error in zip(fields, starts, raised, strict=True)
+    ]

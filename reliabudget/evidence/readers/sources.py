@@ -49,6 +49,7 @@ class Source:
     unit: str = "record"
     notes: Sequence[str] = ()
     shape: Shape = "table"
+    log: Log | None = None
 
     @property
     def headings(self) -> list[str]:
@@ -144,14 +145,16 @@ def _open_file(data: bytes, name: str, wanted: Wanted, known: Collection[str], p
 
 def log_source(log: Log, name: str, wanted: Wanted, known: Collection[str]) -> Source:
     """A log's trials or calls as a table."""
-    if not (records := getattr(log, wanted)):
+    if wanted == "calls" and log.calls:
+        return Source(name, pd.DataFrame(), log=log)
+    if not (records := log.trials) or (wanted == "calls" and log.shape == "results"):
         raise InputError(f"{name} holds no {wanted}.")
     rows: Iterator[Json] = map(_flattened, records)
     if log.shape == "traces":  # Spans have fields by the thousand, few of them in common.
         is_known = cache(lambda field: column_key(field) in known)
         rows = ({field: value for field, value in row.items() if is_known(field)} for row in rows)
     frame = as_table(pd.DataFrame(rows, dtype=object), known)
-    return Source(name, frame, notes=log.notes if wanted == "trials" else log.call_notes, shape=log.shape)
+    return Source(name, frame, notes=log.notes, shape=log.shape, log=log)
 
 
 def _flattened(record: Json, prefix: str = "") -> Json:
