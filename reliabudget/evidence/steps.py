@@ -45,8 +45,8 @@ def read_steps(
         calls["position"] = calls.groupby("run").cumcount()
         in_run = calls.groupby(["name", "run"]).agg(good=("good", "sum"), position=("position", "min"))
         in_runs = in_run.groupby("name")
-        steps.update({"typical": in_runs["good"].agg(median_high).clip(lower=1)})
-        steps.update({"share": in_runs.size() / len(table.runs)})
+        steps["typical"] = in_runs["good"].agg(median_high).reindex(steps.index, fill_value=1).clip(lower=1)
+        steps["share"] = (in_runs.size() / len(table.runs)).reindex(steps.index, fill_value=1)
         reached_at = in_runs["position"].median().reindex(steps.index)
         steps = steps.loc[reached_at.sort_values(kind="stable").index]
     steps = steps.assign(within=by_name["within"].first(), passed_on=by_name["passed_on"].sum()).reset_index()

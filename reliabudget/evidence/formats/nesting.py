@@ -19,9 +19,9 @@ class Span:
     id: Any = None
     parent_id: Any = None
     session: Any = None
+    raised: str = ""  # The type of its error
     start: float = math.inf
     end: float = math.inf
-    raised: str = ""  # The type of its error
     tracer: Any = None  # The instrumentation that wrote it
     model: Any = None
     response: Any = None
@@ -53,7 +53,7 @@ def calls_among(spans: list[Span]) -> Calls:
     runs: dict[str, list[Call]] = {run(span): [] for span in steps}
     for span in kept:
         status = "passed on" if span in passed_on else span.status
-        runs[run(span)].append(Call(span.name, span.kind, status, span.parent and span.parent.name))
+        runs[run(span)].append(Call(span.name, span.kind, status, span.parent.name if span.parent else None))
     if len({*sessions.values()}) < len(sessions):
         notes.append("The traces of one session counted as one run.")
     twice = len(spans) - len(unique) + len(steps) - len(single)

@@ -209,10 +209,6 @@ def _each_call(rows: Cells, frame: pd.DataFrame, calls: Any = 1) -> pd.DataFrame
 
 def _spans(rows: Cells, frame: pd.DataFrame) -> list[Span]:
     ids = [rows.read(role, str).tolist() for role in ("trace", "span", "parent", "run")]
-    starts = rows.read("start", moment)
     raised = rows.read("events", lambda events: error_type(last_exception(events)))
-    fields = zip(frame["name"], frame["kind"], frame["status"], *ids, strict=True)
-    return [
-        Span(*each, start=start, raised=error)
-        for each, start, error in zip(fields, starts, raised, strict=True)
-    ]
+    fields = (frame["name"], frame["kind"], frame["status"], *ids, raised, rows.read("start", moment))
+    return [Span(*each) for each in zip(*fields, strict=True)]
