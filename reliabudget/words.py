@@ -104,16 +104,18 @@ def points(change: float) -> str:
 
 
 def budget_share(share: float) -> str:
-    """74% of the budget, or 20× it."""
-    if share >= 2:
-        return "∞" if share == math.inf else f"{number(float(f'{share:.2g}'))}×"
+    """A share of the failure budget, always as a percentage: 74%, or 2,000%."""
+    if share == math.inf:
+        return "∞"
     if 0.995 <= share <= 1.005 and abs(share - 1) > 1e-9:
         return "just under 100%" if share < 1 else "just over 100%"
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    if 0 < share < 0.005:
+        return "<1%"
+    return f"{number(round(float(f'{100 * share:.3g}')))}%"
 
 
 def of_the_budget(share: float, budget: str = "failure budget") -> str:
-    return f"{budget_share(share)} {'' if share >= 2 else 'of '}the {budget}"
+    return f"{budget_share(share)} of the {budget}"
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

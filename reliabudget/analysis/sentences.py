@@ -79,12 +79,11 @@ def spending(flow: Workflow, lines: list[Line], spend: float) -> str:
     if spend == math.inf:
         culprit = biggest if biggest.own == math.inf else max(lines, key=lambda line: line.spend)
         return f"No failure budget is enough: {named(culprit.block.name)} next to never ends right."
-    share = spend / allowance(flow)
-    uses = f"is {budget_share(share)} over" if share >= 2 else f"uses {budget_share(share)} of"
+    used = budget_share(spend / allowance(flow))
     ties = sum(math.isclose(line.own, biggest.own) for line in lines) - 1
     who = named(biggest.block.name) + (f" (tied with {ties:,} more)" if ties else "")
     part = of_the_budget(biggest.own / allowance(flow), "budget")
-    return f"The design {uses} its failure budget. The biggest spender is {who}, with {part}."
+    return f"The design uses {used} of its failure budget. The biggest spender is {who}, with {part}."
 
 
 def sentences(assessed: Assessment) -> tuple[str, str, str]:

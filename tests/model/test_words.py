@@ -59,7 +59,7 @@ def test_extremes_read_sensibly():
     assert verdict() == "There are no steps yet."
     assert "No failure budget is enough: “a”" in verdict(rb.Model("a", p=0))
     assert "At <0.000000001%, that misses" in verdict(rb.Model("a", p=0.5, repeat=10**6))
-    assert "20× over" in verdict(rb.Model("a", p=0.95, repeat=20))
+    assert "uses 2,000% of its failure budget" in verdict(rb.Model("a", p=0.95, repeat=20))
     assert "At 94.999%, that misses" in verdict(rb.Model("a", p=0.94999))
 
 

@@ -1,5 +1,6 @@
 """The blocks in which a run divides: one of several paths, lanes side by side, or many items."""
 
+import itertools
 import math
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -71,6 +72,11 @@ class Fork(Container):
         parts = [*self.parts[:index], *([part] if part else []), *self.parts[index + 1 :]]
         return self.with_parts(parts, index if part else None)
 
+    def _unused_name(self, noun: str) -> str:
+        taken = {part.name for part in self.parts}
+        names = (f"{noun} {number}" for number in itertools.count(len(self.parts) + 1))
+        return next(name for name in names if name not in taken)
+
     @property
     def groups(self) -> tuple[Blocks, ...]:
         return tuple(part.steps for part in self.parts)
@@ -108,7 +114,7 @@ class Branch(Fork):
         return self.paths
 
     def new_part(self) -> Path:
-        return Path(f"Path {len(self.paths) + 1}", share=0, steps=())
+        return Path(self._unused_name("Path"), share=0, steps=())
 
     def with_parts(self, parts: Sequence[Path], kept: int | None = None) -> Self:
         paths = list(parts)
@@ -193,10 +199,13 @@ class Parallel(Fork):
         return self.lanes
 
     def new_part(self) -> Lane:
-        return Lane(f"Lane {len(self.lanes) + 1}", steps=())
+        return Lane(self._unused_name("Lane"), steps=())
 
     def with_parts(self, parts: Sequence[Lane], kept: int | None = None) -> Self:
-        return self.replace(lanes=parts, need=self.need and min(self.need, len(parts)))
+        need = self.need and min(self.need, len(parts))
+        if need and self.pick is None:  # With no merge that picks, the lanes needed stay a majority.
+            need = max(need, len(parts) // 2 + 1)
+        return self.replace(lanes=parts, need=need)
 
     def with_groups(self, groups: Sequence[Blocks]) -> Self:
         return self.replace(lanes=[lane.replace(steps=g) for lane, g in zip(self.lanes, groups, strict=True)])
