@@ -11,7 +11,7 @@ from reliabudget.advice.planning import Plan
 from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.compounding import TypicalStep, typical_step
 from reliabudget.analysis.sensitivity import known_figure, sensitivity_of
-from reliabudget.analysis.uncertainty import uncertainty
+from reliabudget.analysis.uncertainty import Doubts, uncertainty
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
@@ -111,7 +111,7 @@ def correlation(workflow: Workflow) -> Chart:
 
 @guarded
 def tornado(workflow: Workflow, figure: str = "success") -> Chart:
-    """How far each number alone could move a figure, with a line for all guesses at their worse end.
+    """How far each number alone could move a figure, with a line for the worse end of its whole range.
 
     workflow: the design.
     figure: as for `rb.sensitivity`.
@@ -119,7 +119,8 @@ def tornado(workflow: Workflow, figure: str = "success") -> Chart:
     >>> rb.charts.tornado(rb.example("refund")).title
     'Each number alone over its range'
     """
-    return chart_of(tornado_plot(sensitivity_of(workflow, known_figure(figure)), most=12))
+    found = sensitivity_of(workflow, known_figure(figure))
+    return chart_of(tornado_plot(found, Doubts(workflow).range(found.metric), most=12))
 
 
 @guarded

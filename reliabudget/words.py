@@ -12,7 +12,7 @@ LABELS = {
     "duplicate_action": "Acts twice",
     "policy_violation": "Skips an approval",
     "compliant_success": "Success, no approval skipped",
-    "cost": "Cost a run",
+    "cost": "Running cost a run",
     "seconds": "Work seconds a run",
     "human_hours": "Human hours a month",
     "model_steps_in_a_row": "Model steps in a row",
@@ -59,12 +59,16 @@ def number(value: float) -> str:
     return _tidy(value, max(0, 2 - math.floor(math.log10(abs(value)))))
 
 
+def numbers_apart(first: float, second: float) -> tuple[str, str]:
+    """Two numbers, with enough decimals to show that they differ."""
+    decimals = next((n for n in range(1, 12) if _tidy(first, n) != _tidy(second, n)), 12)
+    return _tidy(first, decimals), _tidy(second, decimals)
+
+
 def per_thousand(chance: float) -> str:
-    return (
-        "0"
-        if chance < 1e-13
-        else number(out_of(1000, chance) if chance >= 0.01 else float(f"{1000 * chance:.2g}"))
-    )
+    if chance < 1e-13:
+        return "0"
+    return number(out_of(1000, chance) if chance >= 0.01 else float(f"{1000 * chance:.2g}"))
 
 
 def signed(value: float) -> str:
@@ -84,14 +88,14 @@ def amount(value: float, currency: str = "") -> str:
     digits = number(abs(value))
     if currency.strip() and (10 <= abs(value) < 100 or re.fullmatch(r"\d\.\d", digits)):
         digits = f"{abs(value):.2f}".removesuffix(".00")
-    return "−" * (value < 0) + with_currency(digits, currency)
+    return ("−" if value < 0 else "") + with_currency(digits, currency)
 
 
 def signed_amount(value: float, currency: str = "") -> str:
     """A change in money."""
     if abs(value) < 0.001:
         return f"under {amount(0.001, currency)}" if value else amount(0, currency)
-    return "+" * (value > 0) + amount(value, currency)
+    return ("+" if value > 0 else "") + amount(value, currency)
 
 
 def points(change: float) -> str:

@@ -14,7 +14,8 @@ from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import REQUIREMENT, Block, Check, Work, Workflow
 from reliabudget.design.edits import Address, numbering, rewrite, walk
 from reliabudget.design.errors import InputError, nearest, quoted
-from reliabudget.design.values import Chance, Choice, argument
+from reliabudget.design.estimate import Estimate
+from reliabudget.design.values import Choice, argument, written
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, ends_right
 from reliabudget.model.tasks import Tasks, average, tolerance
@@ -73,8 +74,9 @@ class _Problem:
         def assign(address: Address, block: Block) -> Block:
             if not isinstance(block, Work) or wanted.get(address, block.p) == block.p:
                 return block
-            p = Chance(wanted[address])
-            return block.restated(REQUIREMENT, "p", p) if labelled else block.replace(p=p)
+            if not labelled:
+                return block.replace(p=Estimate(wanted[address]))
+            return block.replace(p=block.p.moved_to(wanted[address], REQUIREMENT, f"was {written(block.p)}"))
 
         return rewrite(self.flow, assign)
 

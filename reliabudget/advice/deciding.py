@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reliabudget.advice.planning import Combination, Names, Plan, judged
 from reliabudget.advice.robustness import Flip, Robustness
-from reliabudget.analysis.inputs import Input, guessed_odds, inputs
+from reliabudget.analysis.inputs import Input, inputs
 from reliabudget.analysis.limits import requirements
 from reliabudget.analysis.outcomes import side_by_side
 from reliabudget.analysis.varying import with_value
@@ -17,7 +17,6 @@ from reliabudget.design.options import chosen, with_options
 
 ENDS = ("low", "stated", "high")
 _MOST_GUESSES, _MOST_CONFIRMED = 3, 12
-_BLOCKS_AT_ONCE = 20_000
 
 # What tells a number in one combination of options from the same in another: its block's name, its path's,
 # its field, and how many numbers before it have all those too.
@@ -62,7 +61,7 @@ def built(flow: Workflow, names: Names) -> Workflow:
 def _places(design: Workflow) -> dict[Place, Input]:
     seen, found = Counter[tuple[str, str, str]](), {}
     for each in inputs(design):
-        label = each.block.name, each.record.name, each.key
+        label = each.block.name, each.name, each.key
         found[*label, seen[label]] = each
         seen[label] += 1
     return found
@@ -72,10 +71,10 @@ def _ranked(combination: Combination, strained: Robustness) -> list[Guess]:
     """Those that can turn the verdict, nearest first. Then the rest, by their swing in the first figure at stake."""
     design, missed = strained.design, {each.name for each in combination.requirements if not each.passed}
     places = {(each.address, each.key, id(each.record)): place for place, each in _places(design).items()}
-    at_stake = [found for found in strained.sensitivities if found.goal.figure in missed]
+    at_stake = [found for found in strained.sensitivities if found.metric.key in missed]
     guesses = [
         Guess(
-            places[x.input.address, x.input.key, id(x.input.record)], Flip(found.goal.figure, x), combination
+            places[x.input.address, x.input.key, id(x.input.record)], Flip(found.metric.key, x), combination
         )
         for found in at_stake or strained.sensitivities
         for x in found.guesses
@@ -139,7 +138,7 @@ def nearest_first(found: Plan) -> list[Combination]:
 def _values(moved: Input | None) -> tuple[float, float, float] | None:
     if moved is None or not moved.is_guess or not 0 < moved.value < 1:
         return None
-    low, high = moved.guessed_range or guessed_odds(float(moved.value))
+    low, high = moved.value.ends
     return low, float(moved.value), high
 
 
@@ -155,8 +154,7 @@ def scenarios(flow: Workflow, names: Names, guesses: Sequence[Guess]) -> Scenari
             for design in designs
             for end in range(len(ENDS))
         ]
-    at_once = max(1, _BLOCKS_AT_ONCE // (1 + designs[0].blocks_inside))
-    rows = [row for i in range(0, len(designs), at_once) for row in side_by_side(designs[i : i + at_once])]
+    rows = [side_by_side([design])[0] for design in designs]
     taken, settings = chosen(flow, names), product(range(len(ENDS)), repeat=len(guesses))
     results = {
         at: judged(taken, design, row) for at, design, row in zip(settings, designs, rows, strict=True)

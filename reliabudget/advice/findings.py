@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reliabudget.advice import levers
-from reliabudget.advice.fixes import NOISE, Fix, tried_both_ways
+from reliabudget.advice.fixes import NOISE, Fix, tried
 from reliabudget.advice.levers import Assumptions, Lever
 from reliabudget.advice.offers import Offer, earlier, fits, names_of, outermost
 from reliabudget.advice.stretches import broken_up
@@ -23,15 +23,18 @@ from reliabudget.design.blocks import (
     Check,
     Checker,
     Gate,
+    Revise,
     Step,
     Work,
     Workflow,
 )
 from reliabudget.design.edits import Address, walk
+from reliabudget.design.estimate import Estimate
+from reliabudget.design.files.published import seen_for
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import GIVEN_RIGHT, Array, Ending, chance_of
 from reliabudget.model.tasks import Tasks, average
-from reliabudget.words import named, of_the_budget, percent, plural, points
+from reliabudget.words import named, of_the_budget, percent, plural
 
 RUBBER_STAMP = 0.3
 MOSTLY_LASTING = 0.5
@@ -52,13 +55,9 @@ class Finding:
     fix: Fix | None  # Its effects are the size of the finding. None where no one change will do
     places: tuple[str, ...] = ()
     _instead: str = field(default=_NO_HELP, repr=False)
-    _usual: Fix | None = field(default=None, repr=False)
 
     @property
     def remedy(self) -> str:
-        if self.fix and (usual := self._usual):
-            effects = f"success {points(usual.success_gained)}, harm {points(-usual.harm_avoided)}"
-            return f"{self.fix} If failures repeat as they usually do: {effects}."
         return str(self.fix or self._instead)
 
     def __str__(self) -> str:
@@ -175,6 +174,35 @@ def _doubtful_numbers(flow: Workflow, assume: Assumptions) -> Iterator[_Fault]:
             )
 
 
+def _flawless_judges(flow: Workflow) -> Iterator[_Fault]:
+    """Models that judge or revise are taken to do no harm unless the design says so, and real ones all do."""
+
+    def seen(key: str) -> str:
+        return "; ".join(f"{each.what.lower()}, {each.figures}" for each in seen_for(key, "model"))
+
+    for _, block in walk(flow):
+        name = named(block.name)
+        if (
+            isinstance(block, Checker)
+            and block.by == "model"
+            and block.catch
+            and _is_unmeasured_zero(block.false_alarm)
+        ):
+            text = f"{name} is a model that is said never to flag right work. Real ones do: {seen('false_alarm')}."
+            of_many = "checks by a model are said never to flag right work"
+            yield _Fault("flawless_judge", block, text, of_many, [], "Give its false alarms, or grade it.")
+        if isinstance(block, Revise) and block.false_alarm and _is_unmeasured_zero(block.breaks):
+            text = f"{name} sends right work back, and is said never to break it. Real revisions do: {seen('breaks')}."
+            of_many = "critics are said never to break the right work that they send back"
+            yield _Fault(
+                "harmless_revision", block, text, of_many, [], "Give how often a revision breaks it."
+            )
+
+
+def _is_unmeasured_zero(chance: Estimate) -> bool:
+    return chance == 0 and chance.basis == ASSUMED
+
+
 def _long_stretches(flow: Workflow, assume: Assumptions) -> Iterator[_Fault]:
     limit = int(flow.limits.get("model_steps_in_a_row", MODEL_STEPS_IN_A_ROW))
     action = f"Check the work at least every {plural(max(limit, 1), 'model step')}"
@@ -254,18 +282,19 @@ def findings(result: Assessment, assume: Assumptions) -> list[Finding]:
         *_empty_checks(flow),
         *_idle_retries(flow, assume),
         *_doubtful_numbers(flow, assume),
+        *_flawless_judges(flow),
         *_long_stretches(flow, assume),
         *_big_spenders(result, assume),
     ]
     groups = list(_merged(faults))
     changes = [outermost([offer for fault in group for offer in fault.offers]) for group in groups]
     possible = {i: offers for i, offers in enumerate(changes) if offers and fits(flow, offers)}
-    fixes = dict(zip(possible, tried_both_ways(flow, list(possible.values())), strict=True))
+    fixes = dict(zip(possible, tried(flow, list(possible.values())), strict=True))
     found = []
     for i, group in enumerate(groups):
         first, blocks = group[0], [fault.block for fault in group]
         of_many = f"{len(blocks):,} {first.of_many}: {names_of(blocks, _MOST_LISTED)}."
-        fix, usual = fixes.get(i, (None, None))
+        fix = fixes.get(i)
         found.append(
             Finding(
                 first.rule,
@@ -274,7 +303,6 @@ def findings(result: Assessment, assume: Assumptions) -> list[Finding]:
                 fix if fix and _helps(first.rule, fix, result) else None,
                 tuple(block.name for block in blocks),
                 _NO_HELP if fix else first.instead,
-                usual,
             )
         )
     return found

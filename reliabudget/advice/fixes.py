@@ -11,15 +11,11 @@ from reliabudget.advice.offers import (
     figures_with,
     made,
     title_of,
-    with_usual_repeats,
 )
-from reliabudget.analysis.money import money_lost
-from reliabudget.analysis.outcomes import harm
+from reliabudget.analysis.metrics import harm, money_lost
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Workflow
-from reliabudget.design.repeats import assume_repeats
 from reliabudget.design.values import Choice, argument
-from reliabudget.model.tasks import tolerance
 from reliabudget.words import points, signed_amount
 
 RANKINGS = {"success": "success_gained", "harm": "harm_avoided", "money": "money_saved"}
@@ -85,19 +81,6 @@ def tried(flow: Workflow, changes: Sequence[Sequence[Offer]]) -> list[Fix]:
         words = offers[0].lever.name, title_of(offers), assumed_by(offers, flow.currency)
         fixes.append(Fix(*words, gained, avoided, cost, saved, then["success"], flow, tuple(offers)))
     return fixes
-
-
-def tried_both_ways(flow: Workflow, changes: Sequence[Sequence[Offer]]) -> list[tuple[Fix, Fix | None]]:
-    """Each change's fix, and where it rests on second tries and that matters, the same with typical repeats."""
-    usual_flow = assume_repeats(flow)
-    retries = {i: with_usual_repeats(usual_flow, x) for i, x in enumerate(changes) if x[0].lever.tries_again}
-    usuals = dict(zip(retries, tried(usual_flow, list(retries.values())), strict=True))
-    pairs = []
-    for i, fix in enumerate(tried(flow, changes)):
-        usual = usuals.get(i, fix)
-        gap = abs(usual.success_gained - fix.success_gained) + abs(usual.harm_avoided - fix.harm_avoided)
-        pairs.append((fix, usual if gap > 10 * tolerance(flow) else None))
-    return pairs
 
 
 def ranked(fixes: list[Fix], by: str) -> list[Fix]:

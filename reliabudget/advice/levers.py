@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from reliabudget.design.blocks import (
-    ASSUMED,
     CHANCE,
     Approval,
     Block,
@@ -19,7 +18,7 @@ from reliabudget.design.blocks import (
 )
 from reliabudget.design.edits import Address, rewrite
 from reliabudget.design.record import Record, declared, spec
-from reliabudget.design.values import Amount, Count, Text
+from reliabudget.design.values import Amount, Count, Text, written
 from reliabudget.words import percent, plural, short
 
 
@@ -85,17 +84,17 @@ def _improved(chance: float, assume: Assumptions) -> float:
 
 def improve(step: Work, assume: Assumptions) -> Iterator[Lever]:
     """Nothing, for a step that is at its best already."""
-    p = min(_improved(step.p, assume), 1 if step.p_max is None else step.p_max)
+    p = min(_improved(1 - step.p.failures, assume), 1 if step.p_max is None else step.p_max)
     if p > step.p and assume.improvement:
         verb = "Halve" if assume.improvement == 0.5 and p == _improved(step.p, assume) else "Cut"
         assumes = f"{percent(step.p)} becomes {percent(p, 2)}"
         only_if = "Only if a better prompt, model or tool can do it. That work is not priced."
-        better = step.restated(ASSUMED, "p", p)
+        better = step.replace(p=step.p.moved_to(p, origin=f"was {written(step.p)}"))
         yield Lever("halve", f"{verb} the failures of {{}}", assumes, (better,), only_if=only_if)
 
 
 def doubt(step: Work) -> Lever:
-    return Lever("doubt", "Assume less of {}", "100% becomes 99%", (step.restated(ASSUMED, "p", 0.99),))
+    return Lever("doubt", "Assume less of {}", "100% becomes 99%", (step.replace(p=0.99),))
 
 
 def _around_each_copy(step: Work, gate: Gate) -> Blocks:
@@ -123,7 +122,7 @@ def checkpoint(step: Work, assume: Assumptions) -> Lever:
 
 def vote(step: Model, assume: Assumptions) -> Lever:
     margin = max(step.ahead_by + 1, assume.ahead_by)
-    assumes = f"a lead of {margin} wins, and {percent(1 - step.systematic)} of its failures are one-offs"
+    assumes = f"a lead of {margin} wins"
     only_if = "Only if the answers are short and can be compared, as a label can and prose cannot."
     voted = step.replace(ahead_by=margin)
     return Lever("vote", "Vote on {}", assumes, (voted,), tries_again=True, only_if=only_if)
@@ -152,16 +151,16 @@ def add_retry(gate: Gate) -> Lever:
 def add_round(critic: Revise, assume: Assumptions) -> Lever:
     more, rounds = critic, critic.rounds + 1
     if critic.later_fixes is None:
-        more = critic.replace(later_fixes=critic.fixes * assume.later_round, basis=ASSUMED)
+        more = critic.replace(later_fixes=critic.fixes * assume.later_round)
     assumes = f"{rounds} rounds in all, and a later one mends {percent(more.later_fixes or 0)} of wrong work"
     return Lever("round", "Add a round of revision to {}", assumes, (more.replace(rounds=rounds),))
 
 
 def try_another_way(gate: Gate) -> Lever:
     def other(_: Address, block: Block) -> Block:
-        return block.replace(
-            name=f"Another way: {short(block.name)}", basis=ASSUMED, source=None, origin=None
-        )
+        guessed = {key: getattr(block, key) for key, path in block.chances() if path is None}
+        guessed = {key: x.moved_to(x) if x.has_doubt or x.has_record else x for key, x in guessed.items()}
+        return block.replace(name=f"Another way: {short(block.name)}", source=None, **guessed)
 
     # An unchecked fallback stands where a kept last try did.
     fallback = gate.fallback or rewrite(gate, other).steps
@@ -172,7 +171,7 @@ def try_another_way(gate: Gate) -> Lever:
 
 def set_catch(check: Check, catch: float) -> Lever:
     verb = "Raise" if catch > check.catch else "Lower"
-    changed = check.restated(ASSUMED, "catch", catch)
+    changed = check.replace(catch=check.catch.moved_to(catch, origin=f"was {written(check.catch)}"))
     assumes = f"{percent(check.catch)} becomes {percent(catch, 2)}"
     only_if = "Only if it can catch more with no more false alarms. That work is not priced."
     return Lever("catch", f"{verb} the catch rate of {{}}", assumes, (changed,), only_if=only_if)

@@ -8,7 +8,6 @@ from reliabudget.advice.levers import Lever
 from reliabudget.analysis.outcomes import by_name, figures, what_if
 from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Approval, Block, Blocks, Check, Workflow
 from reliabudget.design.edits import Address, N, siblings, walk
-from reliabudget.design.repeats import assume_repeats
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array
 from reliabudget.model.tasks import Tasks, average
@@ -45,18 +44,6 @@ def earlier(flow: Workflow, address: Address) -> Iterator[tuple[Address, Block]]
         *at, position = address[:end]
         before = siblings(flow, address[:end])[:position]
         yield from reversed([((*at, i), block) for i, block in enumerate(before)])
-
-
-def with_usual_repeats(usual_flow: Workflow, offers: Sequence[Offer]) -> list[Offer]:
-    """The same offers, made to the design after `assume_repeats`."""
-    return [
-        Offer(
-            at,
-            siblings(usual_flow, at)[at[-1] : at[-1] + len(blocks)],
-            lever._replace(blocks=assume_repeats(Workflow(steps=lever.blocks)).steps),
-        )
-        for at, blocks, lever in offers
-    ]
 
 
 def fits(flow: Workflow, offers: Sequence[Offer]) -> bool:

@@ -120,7 +120,7 @@ def _placements(flow: Workflow, count: int, gate: Gate) -> list[Workflow]:
     units = _units(flow, OPTIMAL_UP_TO // 4 if flow.correlation else OPTIMAL_UP_TO)
     z, weights = np.polynomial.hermite_e.hermegauss(15 if flow.correlation else 1)
     with one_thread():
-        gains, spent = _gains(flow, units, gate, Tasks(flow.correlation, z))
+        gains, spent = _gains(flow, units, gate, Tasks.of(flow, z))
     found: list[list[tuple[int, int]]] = [[]]
     # With correlation, a task counts as much as it succeeds under the last round's plan.
     for _ in range(3 if flow.correlation else 1):

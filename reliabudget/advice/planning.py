@@ -13,8 +13,8 @@ import pandas as pd
 
 from reliabudget.advice.robustness import Robustness
 from reliabudget.analysis.limits import Requirement, requirements
-from reliabudget.analysis.money import human_hours, money_lost
-from reliabudget.analysis.outcomes import harm, side_by_side
+from reliabudget.analysis.metrics import harm, human_hours, money_lost
+from reliabudget.analysis.outcomes import side_by_side
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Blocks, Option, Workflow
 from reliabudget.design.blocks.changing import taker
@@ -48,7 +48,7 @@ class Combination(NamedTuple):
         missed = [each for each in self.requirements if not each.passed]
         return sum(
             1 - ((1 - limit) / (1 - value) if name == "success" else limit / value)
-            for name, value, limit, _ in missed
+            for name, value, limit, *_ in missed
         )
 
     @property
@@ -129,7 +129,7 @@ class Plan:
 
     @cached_property
     def safer(self) -> Combination | None:
-        """Where the best does not survive its guesses and typical repeats, one on the frontier that does."""
+        """Where the best does not survive its range, one on the frontier that does."""
         if not self.robustness or self.robustness.survives:
             return None
         dearer = [each for each in self.frontier if each.passes and each is not self.choice]
@@ -138,11 +138,11 @@ class Plan:
 
     @property
     def doubts(self) -> list[str]:
-        """Whether the best survives its guesses at their worse end and typical repeats, and if not, what flips it."""
+        """Whether the best passes over its whole range, and if not, what flips it."""
         lines = self.robustness.lines if self.robustness else []
         if self.safer:
             cost = amount(self.safer.total_cost, self.design.currency)
-            lines.append(f"Taking {self.safer.in_words} would survive all that, at {cost} a run.")
+            lines.append(f"Taking {self.safer.in_words} would surely pass, at {cost} a run.")
         return lines
 
     @property

@@ -1,18 +1,16 @@
-"""Whether a choice of options still passes with its guesses at their worse end, and with typical repeats."""
+"""Whether a choice of options passes over the whole of its range, and what flips it if not."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from reliabudget.analysis.limits import Requirement, requirements
-from reliabudget.analysis.outcomes import side_by_side
+from reliabudget.analysis.metrics import METRICS
 from reliabudget.analysis.sensitivity import Sensitivity, Swing, sensitivity_of
+from reliabudget.analysis.uncertainty import Uncertainty, uncertainty
 from reliabudget.design.blocks import Workflow
-from reliabudget.design.repeats import assume_repeats, takes_fresh_chances
-from reliabudget.words import LABELS, listed, percent
+from reliabudget.words import listed, percent
 
 _MOST_FLIPS_TOLD = 3
-_NOT_SWUNG = ("model_steps_in_a_row", "policy_violation")
 
 
 class Flip(NamedTuple):
@@ -25,61 +23,43 @@ class Flip(NamedTuple):
     def in_words(self) -> str:
         moved, above = self.swing.input, self.swing.passes_above
         turn = percent(self.swing.break_even or 0, up=above)
-        misses = (
-            "misses the target"
-            if self.figure == "success"
-            else f"is over its limit on “{LABELS[self.figure]}”"
-        )
-        return (
-            f"{moved.title}: {'below' if above else 'above'} {turn} the design {misses}. "
-            f"The guess is {percent(moved.value)}."
-        )
+        misses = f"is over its limit on “{METRICS[self.figure].label}”"
+        if self.figure == "success":
+            misses = "misses the target"
+        side = "below" if above else "above"
+        return f"With {moved.title} {side} {turn}, the design {misses}. It is {percent(moved.value)}."
 
 
 @dataclass(frozen=True)
 class Robustness:
-    """A design, with its options taken, under strain. Each list holds the requirements that it then misses."""
+    """A design, with its options taken, held to its one range."""
 
     design: Workflow
 
     @cached_property
     def sensitivities(self) -> list[Sensitivity]:
-        """One for success, and one for each limited figure: a guess has a worse end for each."""
-        limited = [name for name in self.design.limits if name not in _NOT_SWUNG]
+        """One for success, and one for each limited figure that a chance can move."""
+        limited = [name for name in self.design.limits if name != "model_steps_in_a_row"]
         return [sensitivity_of(self.design, figure) for figure in ("success", *limited)]
 
     @cached_property
-    def _worst(self) -> list[Workflow]:
-        return [x.at_worst() for x in self.sensitivities if any(each.low < each.high for each in x.guesses)]
-
-    @cached_property
-    def at_worse_end(self) -> list[Requirement]:
-        return _missed(self._worst)
-
-    @cached_property
-    def with_repeats(self) -> list[Requirement]:
-        return _missed([assume_repeats(self.design)] * takes_fresh_chances(self.design))
-
-    @cached_property
-    def with_both(self) -> list[Requirement]:
-        return _missed([*map(assume_repeats, self._worst)] * takes_fresh_chances(self.design))
+    def spread(self) -> Uncertainty | None:
+        return uncertainty(self.design, with_band=False)
 
     @property
     def survives(self) -> bool:
-        return not (self.with_repeats or self.at_worse_end or self.with_both)
+        return self.spread is not None and self.spread.surely
 
     @cached_property
     def flips(self) -> list[Flip]:
-        """The guesses that decide alone, those with the least room to slip first. Each is listed once."""
+        """The numbers that decide alone, those with the least room to slip first. Each is listed once."""
 
         def room(flip: Flip) -> float:
             swing = flip.swing
             worse = swing.low if swing.passes_above else swing.high
             return ((swing.break_even or 0) - swing.input.value) / (worse - swing.input.value or 1)
 
-        found = [
-            Flip(x.goal.figure, swing) for x in self.sensitivities for swing in x.guesses if swing.decides
-        ]
+        found = [Flip(x.metric.key, swing) for x in self.sensitivities for swing in x.swings if swing.decides]
         firsts: dict[object, Flip] = {}
         for flip in sorted(found, key=lambda each: round(room(each), 9)):
             firsts.setdefault(flip.swing.input, flip)
@@ -87,34 +67,13 @@ class Robustness:
 
     @property
     def lines(self) -> list[str]:
-        """In words, for a design that passes as it stands."""
-        worse, repeats = "with every guess at its worse end", "if failures repeat as they usually do"
-        strains = {worse: self.at_worse_end} if self._worst else {}
-        if takes_fresh_chances(self.design):
-            strains[repeats] = self.with_repeats
+        """In words, for a design that passes as stated."""
+        if self.spread is None:
+            return ["It passes as stated. The design is too large for a quick range."]
         if self.survives:
-            together = ", and with both at once" * (len(strains) > 1)
-            return [f"It still passes {listed([*strains])}{together}."] if strains else []
-        lines = [
-            f"It fails {strain}: {self._told(missed)}." if missed else f"It still passes {strain}."
-            for strain, missed in strains.items()
-        ]
-        if not any(strains.values()):
-            lines.append(f"It fails with both at once: {self._told(self.with_both)}.")
-        lines += [flip.in_words for flip in self.flips[:_MOST_FLIPS_TOLD]]
-        if not self.flips and any(each.name not in _NOT_SWUNG for each in self.at_worse_end):
-            lines.append("No guess flips it alone: several would have to be too hopeful.")
-        return lines
-
-    def _told(self, missed: list[Requirement]) -> str:
-        return listed(
-            [f"“{LABELS[each.name]}” is {each.figures(self.design.currency)[0]}" for each in missed]
-        )
-
-
-def _missed(designs: list[Workflow]) -> list[Requirement]:
-    """Each requirement that any of the designs misses, at its worst."""
-    rows = side_by_side(designs) if designs else []
-    missed = [x for pair in zip(designs, rows, strict=True) for x in requirements(*pair) if not x.passed]
-    worst = {each.name: each for each in sorted(missed, key=lambda x: abs(x.value - x.limit))}
-    return [worst[name] for name in LABELS if name in worst]
+            return ["It surely passes: it does so over the whole of its range."]
+        worst = [each.at_worst for each in self.spread.requirements if not each.surely]
+        could = listed([f"“{x.metric.label}” could be {x.figures(self.design.currency)[0]}" for x in worst])
+        flips = [flip.in_words for flip in self.flips[:_MOST_FLIPS_TOLD]]
+        alone = flips or ["No number flips it alone: several would have to be too hopeful."]
+        return [f"It passes only as stated: {could}.", *alone]

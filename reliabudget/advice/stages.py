@@ -27,7 +27,7 @@ def _runs(result: Assessment) -> Iterator[tuple[float, Address, Blocks]]:
 
 
 def _staged(blocks: Blocks, flow: Workflow, most: int, assume: Assumptions) -> GatePlan:
-    alone = Workflow(steps=blocks, correlation=flow.correlation)
+    alone = Workflow(steps=blocks, correlation=flow.correlation, defaults=flow.defaults)
     plans = gate_plans(alone, most, assume.catch, assume.retries, assume.false_alarm, assume.check_cost)
     enough = (
         fewer

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reliabudget.advice import levers
 from reliabudget.advice.catching import must_catch, yardstick_for
-from reliabudget.advice.fixes import RANKINGS, Fix, tried_both_ways
+from reliabudget.advice.fixes import RANKINGS, Fix, tried
 from reliabudget.advice.levers import Assumptions, Lever
 from reliabudget.advice.offers import (
     Offer,
@@ -18,17 +18,14 @@ from reliabudget.advice.offers import (
     fits,
     members_of,
     outermost,
-    with_usual_repeats,
 )
 from reliabudget.advice.stages import stage_offers
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.compounding import meets
-from reliabudget.analysis.outcomes import harm
+from reliabudget.analysis.metrics import harm
 from reliabudget.design.blocks import Approval, Block, Gate, Step, Workflow
-from reliabudget.design.edits import block_at, walk
-from reliabudget.design.repeats import assume_repeats
+from reliabudget.design.edits import block_at
 from reliabudget.design.values import Choice, argument
-from reliabudget.words import amount, percent, points, signed_amount
 
 _ALIKE = 1.5  # Effects within this factor of each other
 _LEAST_IN_A_GROUP = 3
@@ -40,10 +37,9 @@ _MUCH_HARM = 0.25  # The share of the harm that a check must remove, to be shown
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A change, with its effects on the design's own numbers, and with typical repeats if it rests on retries."""
+    """A change, with its effects."""
 
     stated: Fix
-    usual: Fix | None
     _flow: Workflow = field(repr=False)
     _offers: Sequence[Offer] = field(repr=False)
     condition: str = ""  # A what-if's, or what a new check must catch
@@ -67,37 +63,8 @@ class Suggestion:
         return self.stated.workflow
 
     def at_least(self, effect: str) -> float:
-        """The cautious figure for one effect of a `Fix`, such as "success_gained"."""
-        return float(min(getattr(fix, effect) for fix in (self.stated, self.usual or self.stated)))
-
-    @property
-    def effects(self) -> list[str]:
-        """In words: for the design as stated, and then for typical repeats."""
-        flow = self._flow
-
-        def of(fix: Fix) -> str:
-            verb = "saves" if fix.money_saved >= 0 else "loses"
-            net = f" In all it {verb} {amount(abs(fix.money_saved), flow.currency)} a run."
-            return (
-                f"{percent(fix.success)} ({points(fix.success_gained)}), harm {points(-fix.harm_avoided)}, "
-                f"cost {signed_amount(fix.added_cost, flow.currency)} a run.{net * bool(flow.outcome_costs)}"
-            )
-
-        if not self.usual:
-            return [f"Success {of(self.stated)}"]
-        repeats = any(getattr(block, block.repeats_by) for _, block in walk(flow) if block.repeats_by)
-        hopeful = "If only what the design states repeats" if repeats else "If each try is a fresh chance"
-        return [
-            f"{hopeful}: success {of(self.stated)}",
-            f"If failures repeat as usual: success {of(self.usual)}",
-        ]
-
-    def __str__(self) -> str:
-        return "\n  ".join(
-            filter(
-                None, [self.title, self.members, *self.effects, self.condition, f"Assumes: {self.assumes}."]
-            )
-        )
+        """One effect of a `Fix`, such as "success_gained"."""
+        return float(getattr(self.stated, effect))
 
 
 class Suggestions(NamedTuple):
@@ -139,8 +106,8 @@ class _Adviser:
         self.ranking = "money_saved" if self.flow.outcome_costs and not by else self.aim
 
     def tried(self, changes: list[list[Offer]]) -> Iterator[Suggestion]:
-        for offers, (stated, usual) in zip(changes, tried_both_ways(self.flow, changes), strict=True):
-            yield Suggestion(stated, usual, self.flow, offers, offers[0].lever.only_if)
+        for offers, stated in zip(changes, tried(self.flow, changes), strict=True):
+            yield Suggestion(stated, self.flow, offers, offers[0].lever.only_if)
 
     def worth(self, each: Suggestion) -> float:
         return float(f"{each.at_least(self.ranking):.9g}")  # Rounding keeps twins in the order written.
@@ -188,18 +155,13 @@ class _Adviser:
             for each in self.tried([[offer] for offer in ways]):
                 if best is None or self.worth(each) > _BETTER * max(0, self.worth(best)):
                     yield (best := each)
-                    if meets((each.usual or each.stated).success, self.flow.target):
+                    if meets(each.stated.success, self.flow.target):
                         break
 
     def with_catch(self, each: Suggestion) -> Suggestion:
-        if not (lever := each._offers[0].lever).adds_check:
+        if not each._offers[0].lever.adds_check:
             return each
-        yardstick = yardstick_for(self.flow, lever)
-        if each.at_least(yardstick) < getattr(each.stated, yardstick):
-            usual_flow = assume_repeats(self.flow)
-            catch, words = must_catch(usual_flow, with_usual_repeats(usual_flow, each._offers))
-        else:
-            catch, words = must_catch(self.flow, each._offers)
+        catch, words = must_catch(self.flow, each._offers)
         return replace(each, must_catch=catch, condition=words)
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from reliabudget.analysis.budget import Ledger, Line, allowance, ledger, shared_spend
-from reliabudget.analysis.compounding import meets
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.money import Money, money
 from reliabudget.analysis.outcomes import FIGURES, by_name, figures
@@ -47,12 +46,13 @@ class Assessment:
     @cached_property
     def shown(self) -> dict[str, float]:
         """The figures, with a success that a float rounds to 0 or 1 kept just short of it."""
-        least, most = math.ulp(0) * (self.spend < math.inf), 1 - 2**-53 * (self.spend > 0)
+        least = math.ulp(0) if self.spend < math.inf else 0
+        most = 1 - 2**-53 if self.spend else 1
         return self.figures | {"success": min(max(self.figures["success"], least), most)}
 
     @property
     def meets_target(self) -> bool:
-        return meets(self.figures["success"], self.workflow.target)
+        return self.requirements[0].passed
 
     @cached_property
     def model_steps_in_a_row(self) -> int:
@@ -95,7 +95,7 @@ def assess(flow: Workflow) -> Assessment:
     right, failing, spoils, falls_back, gains = means[_WHOLE + 1 :].reshape(5, -1)
     success = totals["success"]
     found = {key: totals[key] for key in OUTCOMES} | {
-        "policy_violation": strict["skipped"],
+        "policy_violation": strict["policy_violation"],
         "compliant_success": min(strict["success"], success),
         "cost": totals["cost"],
         "seconds": totals["seconds"],

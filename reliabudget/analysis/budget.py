@@ -75,7 +75,7 @@ def _rare_spend(flow: Workflow, independent_spend: float) -> float:
     """Where success is rare it comes from the very easiest tasks, so the average is centred on those."""
 
     def surprise(z: Array) -> Array:
-        return shared_spend(flow, Evaluation(flow.groups, Tasks(flow.correlation, z))) + z**2 / 2
+        return shared_spend(flow, Evaluation(flow.groups, Tasks.of(flow, z))) + z**2 / 2
 
     centre, width = 0.0, 8 + math.sqrt(2 * independent_spend)
     while width > 0.1:

@@ -23,7 +23,8 @@ def vote_margin(p: float, n: int, target: float = 0.95, systematic: float = 0) -
     p: the chance that one sample is right.
     n: the steps in a row.
     target: the success wanted.
-    systematic: the share of failures that last, which no vote mends.
+    systematic: the share of failures that last, which no vote mends. The default is the textbook's, and real
+        steps are nearer ⅔.
 
     >>> rb.vote_margin(0.9978, 1_048_575)
     3

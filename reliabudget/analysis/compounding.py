@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from reliabudget.analysis.metrics import SUCCESS
 from reliabudget.design.blocks import CHANCE, Workflow
 from reliabudget.design.edits import one_pass
 from reliabudget.design.values import Amount, argument
@@ -37,7 +38,7 @@ def required_p(n: float, target: float | str) -> float:
 
 def chain_success(p: float, n: float) -> float:
     """Never 0 merely because a float is too small."""
-    return max(float(p**n), math.ulp(0) * (p > 0))
+    return max(float(p**n), math.ulp(0)) if p else float(p**n)
 
 
 def chain_curve(p: float, reach: float, log_spaced: bool) -> list[tuple[float, float]]:
@@ -64,7 +65,7 @@ def most_steps(p: float, target: float) -> float:
 
 def meets(success: float, target: float) -> bool:
     """Rounding error must not fail a design that is exactly on target."""
-    return success >= target * (1 - 1e-13)
+    return bool(SUCCESS.margin(success, target) >= 0)
 
 
 class TypicalStep(NamedTuple):

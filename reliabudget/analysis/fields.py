@@ -1,9 +1,17 @@
 """A record's fields in words."""
 
-from reliabudget.design.blocks import Block, ListOf
+from reliabudget.analysis.metrics import METRICS
+from reliabudget.design.blocks import KINDS, Block, ListOf
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import ValueType, written
-from reliabudget.words import LABELS, with_currency
+from reliabudget.words import with_currency
+
+
+def entry_label(key: str) -> str:
+    """The label of an entry in a design's limits, outcome costs or defaults."""
+    if key in METRICS:
+        return METRICS[key].label
+    return next(specs(kind)[key].label for kind in KINDS.values() if key in specs(kind))
 
 
 def _part(part: Record) -> str:
@@ -23,14 +31,18 @@ def settings(record: Record, defaults: bool = True, currency: str = "") -> dict[
         value = getattr(record, key)
         if isinstance(value, dict):
             found |= {
-                f"{each.label}, {LABELS[name].lower()}": shown_as(name if key == "limits" else key, entry)
+                f"{each.label}, {entry_label(name).lower()}": shown_as(
+                    name if key == "limits" else key, entry
+                )
                 for name, entry in value.items()
             }
         elif (
             not isinstance(each.holds, ListOf)
-            and key not in ("name", "basis", "source", "origin", "note")
+            and key not in ("name", "basis", "source", "origin", "note", "description")
             and (defaults or key in shown)
         ):
+            if value is None and isinstance(record, Block) and key == record.repeats_by:
+                value = "the default"
             found[each.label] = f"{value:.4g}" if key == "correlation" else shown_as(key, value, each.holds)
     if isinstance(record, Block) and record.parts:
         found[f"{record.parts[0].kind.capitalize()}s"] = ", ".join(map(_part, record.parts))

@@ -1,32 +1,25 @@
 """The measuring plan: which numbers could change the verdict, and how many cases to grade for each."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betaincinv, expit, logit, ndtr, ndtri
+from scipy.special import ndtr
 
-from reliabudget.analysis.assessment import assess
-from reliabudget.analysis.inputs import Input
-from reliabudget.analysis.sensitivity import (
-    CHANCES,
-    FIGURES,
-    Goal,
-    Sensitivity,
-    Swing,
-    known_figure,
-    sensitivity_of,
-)
+from reliabudget.analysis.inputs import Input, plausible
+from reliabudget.analysis.limits import Requirement, requirements
+from reliabudget.analysis.outcomes import what_if
+from reliabudget.analysis.sensitivity import Sensitivity, Swing, known_figure, sensitivity_of
+from reliabudget.analysis.uncertainty import Doubts
 from reliabudget.analysis.varying import with_value
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import Work, Workflow
-from reliabudget.design.values import counts_of
+from reliabudget.design.blocks import CALIBRATED, Work, Workflow
+from reliabudget.design.estimate import Ends
 from reliabudget.model.exits import Array
-from reliabudget.model.tasks import measurement
-from reliabudget.words import amount, named, percent
+from reliabudget.summary import Summarised
+from reliabudget.words import named, percent
 
 _RIGHT_CALLS = 0.9
 _FEWEST, _MOST = 30, 1e15
@@ -57,18 +50,14 @@ class Measurement(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class MeasuringPlan:
+class MeasuringPlan(Summarised):
     """A `summary` of whether measuring could change the verdict, and the `measurements`, most telling first."""
 
     summary: str
     measurements: tuple[Measurement, ...]
 
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, *(each.text for each in self.measurements)])
-
-
-def shown(goal: Goal, value: float) -> str:
-    return percent(value) if goal.figure in CHANCES else amount(value, goal.flow.currency)
+    def lines(self) -> list[str]:
+        return [self.summary, *(each.text for each in self.measurements)]
 
 
 def break_even_in_words(swing: Swing) -> str:
@@ -79,17 +68,6 @@ def break_even_in_words(swing: Swing) -> str:
         return f"above {percent(swing.break_even, up=True)}"
     digits = 10 ** (2 + len(percent(swing.break_even).rstrip("%").partition(".")[2] or "0"))
     return f"below {percent(math.floor(swing.break_even * digits + 1e-6) / digits)}"
-
-
-def _plausible(swing: Swing) -> Array:
-    """Equally likely true values."""
-    if counts := counts_of(swing.input.value):
-        hits, trials = counts
-        values: Array = betaincinv(hits + 0.5, trials - hits + 0.5, _QUANTILES)
-    else:
-        low, high = logit([swing.low, swing.high])
-        values = expit((low + high) / 2 + (high - low) / 2 * ndtri(_QUANTILES) / ndtri(0.95))
-    return values.clip(1e-15, 1 - 1e-15)
 
 
 def _to_tell_apart(truths: Array, turn: float) -> float:
@@ -117,65 +95,64 @@ def rounded_up(count: float) -> int:
 
 
 def _ask(each: Input, cases: int) -> str:
-    count = f"about {cases:,}{' more' * bool(counts_of(each.value))}"
-    if each.record is not each.block:
-        return f"Count how many of {count} runs of {named(each.block.name)} take {named(each.record.name)}."
+    count = f"about {cases:,} more" if each.value.counts else f"about {cases:,}"
+    block = f"your {each.name.lower()}" if each.is_default else named(each.block.name)
+    if each.path is not None:
+        return f"Count how many of {count} runs of {block} take {named(each.name)}."
     if each.key in ("skipped", "sample"):
-        return f"Count the {each.label.lower()} in {count} runs of {named(each.block.name)}."
+        return f"Count the {each.label.lower()} in {count} runs of {block}."
     in_turns = isinstance(each.block, Work) and each.block.calls > 1
-    unit = _CASES.get(each.key, "turns of" if in_turns else "runs of")
-    return f"Grade {count} {unit} {named(each.block.name)}."
+    return f"Grade {count} {_CASES.get(each.key, 'turns of' if in_turns else 'runs of')} {block}."
 
 
-def _turning(goal: Goal, swing: Swing, turn: float) -> str:
+def _turning(found: Sensitivity, swing: Swing, turn: float) -> str:
     """A design passes only if it meets its other requirements there too."""
-    passes = all(each.passed for each in assess(with_value(goal.flow, swing.input, turn)).requirements)
-    met = "meets its target" if goal.figure == "success" else "keeps to this limit"
+    there = with_value(found.flow, swing.input, turn)
+    passes = all(each.passed for each in requirements(there, what_if(there)[0]))
+    met = "meets its target" if found.metric.key == "success" else "keeps to this limit"
     result = "passes" if passes else f"{met}, though it fails another requirement"
     if swing.input.key == "p":
         return f"{break_even_in_words(swing).capitalize()} the design {result}."
     return f"With “{swing.input.label}” {break_even_in_words(swing)} the design {result}."
 
 
-def _measurement(goal: Goal, swing: Swing) -> Measurement:
-    each, truths, turn = swing.input, _plausible(swing), swing.break_even
+def _measurement(found: Sensitivity, swing: Swing) -> Measurement:
+    each, turn = swing.input, swing.break_even
+    truths = plausible(each.value, _QUANTILES).clip(1e-15, 1 - 1e-15)
     needed = _to_tell_apart(truths, turn) if swing.decides and turn is not None else _to_halve(truths)
-    cases = rounded_up(max(_FEWEST, needed - (counts_of(each.value) or (0, 0))[1]))
-    reason = "That would halve its range." if turn is None else _turning(goal, swing, turn)
-    return Measurement(each.record.name, each.key, cases, turn, f"{_ask(each, cases)} {reason}")
+    graded = each.value.counts[1] if each.value.counts else 0
+    cases = rounded_up(max(_FEWEST, needed - graded))
+    reason = "That would halve its range." if turn is None else _turning(found, swing, turn)
+    return Measurement(each.name, each.key, cases, turn, f"{_ask(each, cases)} {reason}")
 
 
-def _in_doubt(found: Sensitivity) -> list[Swing]:
-    """Those that decide come first. Copies are graded once, and one copy's break-even is not theirs."""
-    names = [measurement(each.input.record, each.input.key) for each in found.moving]
-    copies, first = Counter(names), dict[object, Swing]()
-    for name, each in zip(names, found.moving, strict=True):
-        first.setdefault(name, each if copies[name] == 1 else each._replace(break_even=None))
-    return sorted(first.values(), key=lambda each: not each.decides)
-
-
-def plan_of(found: Sensitivity, most: int = 3) -> MeasuringPlan:
-    goal, doubtful = found.goal, _in_doubt(found)
-    figure, passes = f"“{FIGURES[goal.figure]}”", goal.margin(found.value) >= 0
-    chosen = [each for each in doubtful[:most] if each.width > doubtful[0].width / 10]
+def plan_of(found: Sensitivity, ends: Ends, most: int = 3) -> MeasuringPlan:
+    """`ends` is the figure's range, which alone says whether measuring could change the verdict."""
+    doubtful = sorted(found.moving, key=lambda each: not each.decides)
+    deciding = [each for each in doubtful if each.decides]
+    chosen = deciding or [each for each in doubtful if each.width > doubtful[0].width / 10]
+    figure, limit = f"“{found.metric.label}”", found.limit
+    could_be = f"{figure} could be {found.shown(ends[0])} to {found.shown(ends[1])}"
+    need = Requirement(
+        found.metric.key, found.value, limit or 0, found.metric.margin(found.value, limit) >= 0, ends
+    )
     if not doubtful:
         summary = f"No number that is in doubt moves {figure}."
-    elif goal.limit is None:
+    elif limit is None:
         summary = f"{figure} has no limit, so there is no break-even. These numbers move it most."
-    elif deciding := [each for each in doubtful if each.decides]:
-        some = f"Any one of {len(deciding):,} numbers" if len(deciding) > 1 else "One number"
-        summary, chosen = f"{some} could change the verdict by itself.", deciding[:most]
-    else:
-        furthest = goal.on(found.at_ends(found.swings, worse=passes))
-        at_ends = (
-            f"with all at their {'worse' if passes else 'better'} end, {figure} is {shown(goal, furthest)}"
+    elif not need.is_in_doubt:
+        advice = "" if need.passed else " Change the design."
+        summary, chosen = f"Measuring is unlikely to change the verdict: {could_be}.{advice}", []
+    elif any(each.input.value.basis == CALIBRATED for each in doubtful):
+        summary = (
+            f"There are too few runs to tell: {could_be}. Run more tasks and calibrate again, or grade steps."
         )
-        if (goal.margin(furthest) >= 0) != passes:
-            summary = f"No number changes the verdict by itself, but several could: {at_ends}."
-        else:
-            advice = "" if passes else " Change the design."
-            summary, chosen = f"Measuring is unlikely to change the verdict: {at_ends}.{advice}", []
-    return MeasuringPlan(summary, tuple(_measurement(goal, each) for each in chosen))
+    elif deciding:
+        some = f"Any one of {len(deciding):,} numbers" if len(deciding) > 1 else "One number"
+        summary = f"{some} could change the verdict by itself."
+    else:
+        summary = f"No number changes the verdict by itself, but several could: {could_be}."
+    return MeasuringPlan(summary, tuple(_measurement(found, each) for each in chosen[:most]))
 
 
 @guarded
@@ -194,4 +171,5 @@ def measuring_plan(flow: Workflow, figure: str = "success") -> MeasuringPlan:
     One number could change the verdict by itself.
     Grade about 450 runs of “Read”. Above 94% the design passes.
     """
-    return plan_of(sensitivity_of(flow, known_figure(figure)))
+    found = sensitivity_of(flow, known_figure(figure))
+    return plan_of(found, Doubts(flow).range(found.metric))

@@ -1,19 +1,28 @@
 """A whole workflow's figures, as it stands and under single changes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from reliabudget.design.blocks import HARMS, OUTCOMES, Approval, Blocks, Workflow
-from reliabudget.design.edits import Address, numbering, walk
+from reliabudget.analysis.metrics import harm
+from reliabudget.design.blocks import OUTCOMES, Approval, Blocks, Workflow
+from reliabudget.design.edits import Address, walk
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import GIVEN_RIGHT, TOTALS, Array, Exits, chance_of, ends_right, stack
+from reliabudget.model.paths import numbered_swaps
 from reliabudget.model.shared import exits_of, placed
 from reliabudget.model.tasks import Tasks, average, has_kink
 
-FIGURES = (*OUTCOMES, *TOTALS, "skipped")
-_WAYS = {"success": ("right",), "escalated": ("raised", "escalated"), "silent_failure": ("wrong",)}
+FIGURES = (*OUTCOMES, *TOTALS, "policy_violation")
+"""The last takes a pass of its own, so it is worked out only for a design that limits it, and is otherwise 0."""
+_WAYS = {
+    "success": ("right",),
+    "escalated": ("raised", "escalated"),
+    "silent_failure": ("wrong",),
+    "policy_violation": ("skipped",),
+}
 
 
 def figures(exits: Exits) -> Array:
@@ -24,6 +33,28 @@ def figures(exits: Exits) -> Array:
 def by_name(row: Sequence[float]) -> dict[str, float]:
     """One row of `figures`, with any chance that rounding took past an end put back."""
     return {key: max(0.0, x if key in TOTALS else min(x, 1.0)) for key, x in zip(FIGURES, row, strict=True)}
+
+
+def as_columns(found: Array) -> dict[str, Array]:
+    """The same for arrays, whose first axis is the figure."""
+    return {key: x.clip(0, None if key in TOTALS else 1) for key, x in zip(FIGURES, found, strict=True)}
+
+
+def _figures_of(flow: Workflow, tasks: Tasks, exits: Callable[[Tasks], Exits]) -> Array:
+    found = figures(exits(tasks))
+    if "policy_violation" in flow.limits:
+        found[:, -1] = figures(exits(replace(tasks, stop_at_skips=True)))[:, -1]
+    return found
+
+
+def figures_on(flow: Workflow, tasks: Tasks, swaps: Sequence[tuple[int, Blocks]] = ()) -> Array:
+    """The `figures` of a design as it stands, and then with each of some `numbered_swaps`."""
+
+    def exits(tasks: Tasks) -> Exits:
+        evaluation = Evaluation(flow.groups, tasks, swaps)
+        return stack([evaluation.exits, evaluation.changed.exits])
+
+    return _figures_of(flow, tasks, exits)
 
 
 def success_on(flow: Workflow, tasks: Tasks) -> Array:
@@ -37,35 +68,20 @@ def success(flow: Workflow) -> float:
 
 def what_if(flow: Workflow, swaps: Sequence[tuple[Address, Blocks]] = ()) -> list[dict[str, float]]:
     """The figures as things stand, and then for each swap of one block, repeats and all, for some others."""
-    numbers = numbering(flow) if swaps else {}
-    numbered = [(numbers[address], blocks) for address, blocks in swaps]
-
-    def measure(tasks: Tasks) -> Array:
-        evaluation = Evaluation(flow.groups, tasks, numbered)
-        return figures(stack([evaluation.exits, evaluation.changed.exits]))
-
+    measure = partial(figures_on, flow, swaps=numbered_swaps(flow, swaps))
     return [by_name(row) for row in average(flow, measure, cells=2 * len(swaps)).tolist()]
 
 
 def side_by_side(flows: Sequence[Workflow]) -> list[dict[str, float]]:
-    """The figures of designs that differ in their blocks alone, with `policy_violation` where it is limited."""
+    """The figures of designs that differ in their blocks alone."""
     lists = [flow.steps for flow in flows]
-    counts_skips = "policy_violation" in flows[0].limits
 
     def measure(tasks: Tasks) -> Array:
-        found = figures(exits_of(lists, tasks))
-        if counts_skips:
-            found[:, -1] = figures(exits_of(lists, replace(tasks, stop_at_skips=True)))[:, -1]
-        return found
+        return _figures_of(flows[0], tasks, partial(exits_of, lists))
 
     blocks = placed(lists)
     hardest = flows[0].replace(steps=[*filter(has_kink, blocks)][:1])  # It sets how fine the average must be.
-    rows = map(by_name, average(hardest, measure, cells=len(blocks)).tolist())
-    return [row | {"policy_violation": row["skipped"]} if counts_skips else row for row in rows]
-
-
-def harm(chances: Mapping[str, float]) -> float:
-    return sum(chances[outcome] for outcome in HARMS)
+    return [by_name(row) for row in average(hardest, measure, cells=len(blocks)).tolist()]
 
 
 def harm_stopped(flow: Workflow) -> dict[Address, float]:

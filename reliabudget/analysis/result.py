@@ -1,25 +1,38 @@
 """`evaluate`, and the result that it gives: the public face of an assessment."""
 
 import math
+import warnings
 from dataclasses import dataclass, field
-from html import escape
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from reliabudget.analysis.assessment import Assessment, assess
 from reliabudget.analysis.budget import allowance
-from reliabudget.analysis.consistency import pass_ats, pass_hats
+from reliabudget.analysis.consistency import pass_ats, pass_hats, sampling_note
 from reliabudget.analysis.money import Money
-from reliabudget.analysis.sentences import as_text, caveats, doubts, sentences, summary
+from reliabudget.analysis.paths import by_path
+from reliabudget.analysis.sentences import caveats, notes, sentences, summary
+from reliabudget.analysis.uncertainty import Uncertainty, uncertainty
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import Workflow
+from reliabudget.design.blocks import OUTCOMES, Workflow
 from reliabudget.design.values import Choice, argument
+from reliabudget.summary import Summarised
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _table(data: Any, **how: Any) -> "pd.DataFrame":
+    import pandas as pd  # Not at the top, since the Designer also runs where there is none
+
+    table: pd.DataFrame = pd.DataFrame(data, **how)
+    return table
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Summarised):
     """What a workflow does. The five outcomes sum to 1, and `cost` and `seconds` are expected totals."""
 
     workflow: Workflow
@@ -36,11 +49,31 @@ class Result:
 
     def pass_hat(self, k: int) -> float:
         """pass^k: the chance that all of k trials of one task succeed."""
+        self._warn_of_a_sample()
         return float(pass_hats(self.workflow, [k])[0])
 
     def pass_at(self, k: int) -> float:
         """pass@k: the chance that at least one of k trials of one task succeeds."""
+        self._warn_of_a_sample()
         return float(pass_ats(self.workflow, [k])[0])
+
+    def _warn_of_a_sample(self) -> None:
+        if note := sampling_note(self.workflow):
+            warnings.warn(f"pass^k and pass@k are not exact here. {note}", stacklevel=3)
+
+    @cached_property
+    def _spread(self) -> Uncertainty | None:
+        return uncertainty(self.workflow, with_band=False)
+
+    @property
+    def range(self) -> tuple[float, float] | None:
+        """The range of `interval`. None where the design is too large to give it quickly."""
+        return (self._spread.low, self._spread.high) if self._spread else None
+
+    @property
+    def surely_meets_target(self) -> bool:
+        """Whether the target is met over the whole range."""
+        return self._spread is not None and self._spread.requirements[0].surely
 
     @property
     def meets_target(self) -> bool:
@@ -67,7 +100,7 @@ class Result:
         return self.money.human_hours
 
     @property
-    def budget(self) -> pd.DataFrame:
+    def budget(self) -> "pd.DataFrame":
         """A row a block, in the order written. Only steps and loops have a `gain_if_perfect`."""
         blocks, depths, spends, _, gains = self._assessed.ledger
         spend = np.array(spends, dtype=float)
@@ -79,47 +112,59 @@ class Result:
             "share": spend / allowance(self.workflow),
             "gain_if_perfect": np.array(gains, dtype=float),
         }
-        return pd.DataFrame(columns, copy=False)
+        return _table(columns, copy=False)
 
-    def spend_by(self, key: str) -> pd.DataFrame:
+    @property
+    def paths(self) -> "pd.DataFrame":
+        """A row for each path that a task keeps: its share of all tasks, and how the runs of those tasks end."""
+        rows = [
+            (each.branch, each.path, each.share, *(each.figures[key] for key in (*OUTCOMES, "cost")))
+            for each in by_path(self.workflow, most=None)
+        ]
+        return _table(rows, columns=["branch", "path", "share", *OUTCOMES, "cost"])
+
+    def spend_by(self, key: str) -> "pd.DataFrame":
         """Spend and share by "kind" or "category", largest first. Blocks inherit a container's category."""
         key = argument("key", key, Choice(("kind", "category")))
         rows = [(label, total, self._assessed.share(total)) for label, total in self._assessed.spend_by(key)]
-        return pd.DataFrame(rows, columns=[key, "spend", "share"])
+        return _table(rows, columns=[key, "spend", "share"])
 
     @property
     def verdict(self) -> str:
         """The result in plain words."""
-        flow = self.workflow
-        return " ".join(filter(None, [*sentences(self._assessed), *doubts(flow), *caveats(flow)]))
+        return " ".join(self.lines()[1:])
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure, ready for JSON. An infinite or missing value is None."""
-        money = self.money._asdict() | {"human_hours": self.human_hours}
         table = self.budget.replace(math.inf, math.nan).astype(object)
         return {
             "name": self.workflow.name,
             "target": float(self.workflow.target),
             "meets_target": self.meets_target,
+            "surely_meets_target": self.surely_meets_target,
             **self._assessed.figures,
+            "range": self.range and list(self.range),
             "spend": self.spend if self.spend < math.inf else None,
             "model_steps_in_a_row": self.model_steps_in_a_row,
             "human_hours": self.human_hours,
-            "money": {key: None if value == math.inf else value for key, value in money.items()},
+            "money": {
+                key: None if value == math.inf else value for key, value in self.money._asdict().items()
+            },
             "budget": table.where(table.notna(), None).to_dict("records"),
+            "paths": self.paths.to_dict("records"),
         }
 
-    def __repr__(self) -> str:
-        return as_text(self._assessed, doubts(self.workflow))
+    def lines(self) -> list[str]:
+        flow, spread = self.workflow, self._spread
+        return [
+            flow.name,
+            *filter(None, sentences(self._assessed, spread)),
+            *notes(flow, spread),
+            *caveats(flow),
+        ]
 
-    def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><th>{label}</th><td>{escape(value)}</td></tr>" for label, value in summary(self._assessed)
-        )
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self.workflow.name)}</b></p>'
-            f"<p>{escape(self.verdict)}</p><table>{rows}</table></div>"
-        )
+    def table_rows(self) -> list[tuple[str, str]]:
+        return summary(self._assessed)
 
 
 def result_of(assessed: Assessment) -> Result:
@@ -134,6 +179,6 @@ def evaluate(flow: Workflow) -> Result:
 
     >>> result = rb.evaluate(rb.example("refund"))
     >>> round(result.success, 3), result.meets_target
-    (0.963, True)
+    (0.928, False)
     """
     return result_of(assess(flow))

@@ -1,28 +1,25 @@
 """Which guess decides it: each chance moved alone over its range, and the value at which the verdict turns."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from reliabudget.analysis.inputs import Input, guessed_odds, inputs
-from reliabudget.analysis.money import human_hours, money_lost
-from reliabudget.analysis.outcomes import harm, what_if
-from reliabudget.analysis.proportions import rate_interval
-from reliabudget.analysis.varying import Varying, with_value
+from reliabudget.analysis.inputs import Input, inputs, with_copies
+from reliabudget.analysis.metrics import METRICS, Metric
+from reliabudget.analysis.outcomes import what_if
+from reliabudget.analysis.varying import Varying
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Workflow
-from reliabudget.design.edits import Address
-from reliabudget.design.values import Choice, argument, counts_of, range_of
+from reliabudget.design.values import Choice, argument
 from reliabudget.model.exits import Array
 from reliabudget.model.tasks import tolerance
-from reliabudget.words import LABELS
 
-CHANCES = {name: LABELS[name] for name in OUTCOMES} | {"harm": "Any harm"}
-FIGURES = CHANCES | {"cost": LABELS["cost"], "total_cost": "Total cost a run"}
+if TYPE_CHECKING:
+    import pandas as pd
+
+SWUNG = (*OUTCOMES, "harm", "cost", "total_cost")
 STATED, COUNTS, OURS, NO_RANGE = "stated", "counts", "our assumption", "none"
 
 # A figure need not be monotone in a chance, so its ends alone would miss break-evens.
@@ -32,14 +29,21 @@ _CLOSER = np.array([0.5, 0.03, 1e-3, 1e-5])
 
 
 class Swing(NamedTuple):
+    """One number, with any copies of it, moved over its range."""
+
     input: Input
     low: float
     high: float
-    range_from: str  # STATED, COUNTS, OURS or NO_RANGE
     at_low: float
     at_high: float
     break_even: float | None
     passes_above: bool  # Which side of the break-even meets the target or limit
+
+    @property
+    def range_from(self) -> str:
+        if self.input.value.has_doubt:
+            return COUNTS if self.input.value.counts else STATED
+        return OURS if self.low < self.high else NO_RANGE
 
     @property
     def width(self) -> float:
@@ -51,43 +55,15 @@ class Swing(NamedTuple):
         return self.break_even is not None and self.low < self.break_even < self.high
 
 
-@dataclass(frozen=True)
-class Goal:
-    """One of FIGURES, or "seconds" or "human_hours", and the target or limit that a design sets for it."""
-
+class Sensitivity(NamedTuple):
     flow: Workflow
-    figure: str
+    metric: Metric
+    value: float  # The figure as the design stands
+    swings: list[Swing]  # Widest first
 
     @property
     def limit(self) -> float | None:
-        return self.flow.target if self.figure == "success" else self.flow.limits.get(self.figure)
-
-    @property
-    def sign(self) -> int:
-        """1 where more is better."""
-        return 1 if self.figure == "success" else -1
-
-    def of(self, figures: Mapping[str, Any]) -> Any:
-        """The figure, from numbers or from arrays of them."""
-        if self.figure == "total_cost":
-            return figures["cost"] + money_lost(self.flow, figures)
-        if self.figure == "human_hours":
-            return human_hours(self.flow, figures)
-        found = harm(figures) if self.figure == "harm" else figures[self.figure]
-        return np.minimum(found, 1) if self.figure in CHANCES else found
-
-    def on(self, flow: Workflow) -> float:
-        return float(self.of(what_if(flow)[0]))
-
-    def margin(self, value: Any) -> Any:
-        """Negative where the target or limit is missed by more than rounding error."""
-        return math.inf if self.limit is None else self.sign * (value - self.limit) + 5e-14 * self.limit
-
-
-class Sensitivity(NamedTuple):
-    goal: Goal
-    value: float  # The figure as the design stands
-    swings: list[Swing]  # Widest first
+        return self.metric.limit(self.flow)
 
     @property
     def moving(self) -> list[Swing]:
@@ -98,27 +74,17 @@ class Sensitivity(NamedTuple):
     def guesses(self) -> list[Swing]:
         return [each for each in self.swings if each.input.is_guess]
 
-    def at_ends(self, swings: Iterable[Swing], worse: bool = True) -> Workflow:
-        """The design with all of these at the end that is worse, or better, when each moves alone."""
-        flow, moved = self.goal.flow, set[tuple[Address, str]]()
-        for each in swings:
-            place = each.input.address, each.input.key  # A branch's shares move once, by the widest.
-            if each.low < each.high and place not in moved:
-                moved.add(place)
-                low_is_worse = self.goal.sign * (each.at_low - each.at_high) <= 0
-                flow = with_value(flow, each.input, each.low if low_is_worse == worse else each.high)
-        return flow
+    def shown(self, value: float) -> str:
+        return self.metric.shown(value, self.flow.currency)
 
-    def at_worst(self) -> Workflow:
-        """The design with all guesses at their worse end. Counts stay as they are."""
-        return self.at_ends(self.guesses)
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd  # Not at the top, since the Designer also runs where there is none
 
-    def table(self) -> pd.DataFrame:
         rows = [
             (
-                *(each.input.record.name, each.input.key, float(each.input.value)),
+                *(each.input.name, each.input.key, float(each.input.value)),
                 *(each.low, each.high, each.at_low, each.at_high, each.break_even),
-                *(each.input.basis, each.range_from),
+                *(each.input.value.basis, each.range_from),
             )
             for each in self.swings
         ]
@@ -127,24 +93,10 @@ class Sensitivity(NamedTuple):
         return table.astype(dict.fromkeys(numbers, float))
 
 
-def _movable(flow: Workflow) -> list[Input]:
+def _can_move(each: Input) -> bool:
     """Of two paths, the second's share is only the rest of the first's. One path alone cannot give way."""
-    return [
-        each
-        for each in inputs(flow)
-        if each.record is each.block
-        or len(paths := each.block.parts) > 2
-        or (len(paths) == 2 and each.record is paths[0])
-    ]
-
-
-def _range(moved: Input) -> tuple[float, float, str]:
-    value = float(moved.value)
-    if counts := counts_of(moved.value):
-        return *rate_interval(*counts, 0.9), COUNTS
-    if ends := range_of(moved.value):
-        return *ends, STATED
-    return (*guessed_odds(value), OURS) if moved.is_guess and 0 < value < 1 else (value, value, NO_RANGE)
+    paths = len(each.block.groups)
+    return each.path is None or paths > 2 or (paths == 2 and each.path == 0)
 
 
 def _brackets(values: Array, margins: Array, near: Array) -> tuple[Array, Array]:
@@ -180,42 +132,41 @@ def _narrowed(
 
 
 def known_figure(figure: object) -> str:
-    name: str = argument("figure", figure, Choice(tuple(FIGURES)))
+    name: str = argument("figure", figure, Choice(SWUNG))
     return name
 
 
 def sensitivity_of(flow: Workflow, figure: str = "success") -> Sensitivity:
-    goal, moved = Goal(flow, figure), _movable(flow)
-    if not moved:
-        return Sensitivity(goal, goal.on(flow), [])
-    varying, ranges = Varying(flow, moved), [_range(each) for each in moved]
-    scan = () if goal.limit is None else _SCAN
-    values = np.array([(each.value, *ends[:2], *scan) for each, ends in zip(moved, ranges, strict=True)])
-    found = goal.of(varying.figures(range(len(moved)), values))
+    metric, numbers = METRICS[figure], with_copies([*filter(_can_move, inputs(flow))])
+    if not numbers:
+        return Sensitivity(flow, metric, metric.of(flow, what_if(flow)[0]), [])
+    varying, moved, limit = Varying(flow, numbers), [copies[0] for copies in numbers], metric.limit(flow)
+    scan = () if limit is None else _SCAN
+    values = np.array([(each.value, *each.value.ends, *scan) for each in moved])
+
+    def figure_at(rows: Sequence[int], tried: Array) -> Array:
+        return np.broadcast_to(metric.of(flow, varying.figures(rows, tried)), tried.shape)
+
+    found = figure_at(range(len(moved)), values)
     turns, passes_above = np.full(len(moved), np.nan), np.zeros(len(moved), bool)
-    if goal.limit is not None:
-        ends, margins = _brackets(values, goal.margin(found), values[:, :1])
+    if limit is not None:
+        ends, margins = _brackets(values, metric.margin(found, limit), values[:, :1])
         passes_above = ends[:, 0] > ends[:, 1]
-        turns = _narrowed(
-            ends,
-            margins,
-            lambda rows, tried: goal.margin(goal.of(varying.figures(rows, tried))),
-            close=max(1e-11, tolerance(flow) / 10) * goal.limit,
-        )
+        close = max(1e-11, tolerance(flow) / 10) * limit
+        turns = _narrowed(ends, margins, lambda *tried: metric.margin(figure_at(*tried), limit), close)
     swings = [
-        Swing(each, *span, at_low, at_high, None if math.isnan(turn) else turn, above)
-        for each, span, (at_low, at_high), turn, above in zip(
-            moved, ranges, found[:, 1:3].tolist(), turns.tolist(), passes_above.tolist(), strict=True
+        Swing(each, *each.value.ends, at_low, at_high, None if math.isnan(turn) else turn, above)
+        for each, (at_low, at_high), turn, above in zip(
+            moved, found[:, 1:3].tolist(), turns.tolist(), passes_above.tolist(), strict=True
         )
     ]
     # Twins differ by rounding error alone, and stay in the order written.
-    return Sensitivity(
-        goal, float(found[0, 0]), sorted(swings, key=lambda each: -float(f"{each.width:.11g}"))
-    )
+    swings.sort(key=lambda each: -float(f"{each.width:.11g}"))
+    return Sensitivity(flow, metric, float(found[0, 0]), swings)
 
 
 @guarded
-def sensitivity(flow: Workflow, figure: str = "success") -> pd.DataFrame:
+def sensitivity(flow: Workflow, figure: str = "success") -> "pd.DataFrame":
     """Each chance moved alone over its range, with the widest swing first.
 
     A row has the chance's `name`, `field`, `value` and `basis`; its range, `low` to `high`; and the figure at each
@@ -223,6 +174,7 @@ def sensitivity(flow: Workflow, figure: str = "success") -> pd.DataFrame:
     assumption" for a guess of one number, whose odds move from half to twice, and otherwise "none".
     `break_even` is the value nearest to its own, from 0 to 1, at which the target or the figure's limit is just
     met. It is NaN where there is none. When a path's share moves, the other paths make room in proportion.
+    Blocks with one name and the same number have one row, and move together. So do those that take a default.
 
     flow: the workflow.
     figure: an outcome, "harm" for the three harms together, "cost", or "total_cost", which adds each outcome's

@@ -3,19 +3,16 @@
 import math
 from collections.abc import Mapping
 
-from reliabudget.analysis.assessment import CHANCES, Assessment
+from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.budget import Line, allowance
-from reliabudget.analysis.compounding import meets
-from reliabudget.analysis.inputs import inputs
+from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs, with_copies
 from reliabudget.analysis.limits import Requirement
-from reliabudget.analysis.outcomes import harm, success
+from reliabudget.analysis.metrics import METRICS, harm
+from reliabudget.analysis.outcomes import success
 from reliabudget.analysis.uncertainty import Uncertainty, in_doubt
 from reliabudget.design.blocks import CALIBRATED, HARMS, OUTCOMES, REQUIREMENT, Workflow
 from reliabudget.design.edits import walk
-from reliabudget.design.repeats import assume_repeats, takes_fresh_chances
 from reliabudget.words import (
-    LABELS,
-    amount,
     budget_share,
     listed,
     named,
@@ -45,30 +42,41 @@ def out_of_runs(figures: Mapping[str, float]) -> str:
     runs = next((runs for runs in (10**3, 10**4, 10**5) if rest * runs >= 2), 10**6)
     # Each count is rounded alone, to agree with its percentage. What is rarer than one run is left at none.
     counts = {key: out_of(runs, chance) if chance * runs > 0.999 else 0 for key, chance in chances.items()}
-    parts, about = (
-        [],
-        "about " * (sum(counts.values()) != runs and counts[largest] < runs and counts["success"] > 0),
-    )
+    is_uneven = sum(counts.values()) != runs and counts[largest] < runs and counts["success"] > 0
+    parts = []
     for key, count in counts.items():
-        amount = f"{count:,}" if count else "fewer than 1" if chances[key] else "none"
-        parts.append(f"{'nearly all' if count == runs and rest else amount} {_VERBS[key][count > 1]}")
+        if count == runs and rest:
+            how_many = "nearly all"
+        elif count:
+            how_many = f"{count:,}"
+        else:
+            how_many = "fewer than 1" if chances[key] else "none"
+        parts.append(f"{how_many} {_VERBS[key][count > 1]}")
     harmless = "" if any(figures[key] for key in HARMS) else " None ends wrong or acts wrongly."
-    return f"Of {runs:,} runs, {about}{listed(parts)}.{harmless}"
+    return f"Of {runs:,} runs, {'about ' if is_uneven else ''}{listed(parts)}.{harmless}"
 
 
-def standing(flow: Workflow, chance: float, limits: list[Requirement]) -> str:
-    """Against the target and the limits. A pass that rests on allocated numbers is only a promise."""
-    target = f"the {percent(flow.target, 6)} target"
-    broken = listed([f"“{LABELS[each.name]}”" for each in limits if not each.passed])
-    if not meets(chance, flow.target):
-        missed = f"At {percents_apart(chance, flow.target)[0]}, that misses {target}"
+def is_promised(flow: Workflow) -> bool:
+    """Whether it rests on allocated numbers, which its steps have yet to reach."""
+    return any(block.basis == REQUIREMENT for _, block in walk(flow))
+
+
+def standing(required: list[Requirement], promised: bool = False) -> str:
+    """Against the target and the limits. They hold surely only if they hold over their ranges."""
+    goal, *limits = required
+    target = f"the {percent(goal.limit, 6)} target"
+    broken = listed([f"“{each.metric.label}”" for each in limits if not each.passed])
+    if not goal.passed:
+        missed = f"At {percents_apart(goal.value, goal.limit)[0]}, that misses {target}"
         return f"{missed}, and is over its limit on {broken}." if broken else f"{missed}."
-    promised = any(block.basis == REQUIREMENT for _, block in walk(flow))
-    met = (
-        f"That would meet {target} if its steps became as good as they need to be"
-        if promised
-        else f"That meets {target}"
-    )
+    if promised:
+        met = f"That would meet {target} if its steps became as good as they need to be"
+    elif all(each.surely for each in required if each.passed):
+        met = f"That surely meets {target}"
+    elif goal.surely:
+        met = f"That meets {target}, and keeps to its limits as stated"
+    else:
+        met = f"That meets {target} as stated"
     return f"{met}, but is over its limit on {broken}." if broken else f"{met}."
 
 
@@ -86,109 +94,93 @@ def spending(flow: Workflow, lines: list[Line], spend: float) -> str:
     return f"The design uses {used} of its failure budget. The biggest spender is {who}, with {part}."
 
 
-def sentences(assessed: Assessment) -> tuple[str, str, str]:
+def sentences(assessed: Assessment, spread: Uncertainty | None = None) -> tuple[str, str, str]:
     """How runs end, how that stands against the target, and who spends the budget."""
     flow, shown = assessed.workflow, assessed.shown
     if not flow.steps:
         return "There are no steps yet.", "", ""
-    skips = f" {percent(shown['policy_violation'])} of runs skip an approval." * (
-        shown["policy_violation"] > 0
+    skips = (
+        f" {percent(shown['policy_violation'])} of runs skip an approval."
+        if shown["policy_violation"]
+        else ""
     )
+    goal, *limits = spread.requirements if spread else assessed.requirements
     return (
         out_of_runs(shown) + skips,
-        standing(flow, shown["success"], assessed.requirements[1:]),
+        standing([goal._replace(value=shown["success"]), *limits], is_promised(flow)),
         spending(flow, assessed.lines, assessed.spend),
     )
 
 
 def summary(assessed: Assessment) -> list[tuple[str, str]]:
     """The figures worth showing, each with its label."""
-    return [
-        (
-            LABELS[key],
-            percent(value) if key in CHANCES else amount(value, assessed.workflow.currency * (key == "cost")),
-        )
-        for key, value in assessed.shown.items()
-        if key in OUTCOMES or (assessed.figures["policy_violation"] if key in CHANCES else value)
-    ] + assessed.money.rows()
+    shown, currency = assessed.shown, assessed.workflow.currency
+    skips = ["policy_violation", "compliant_success"] if shown["policy_violation"] else []
+    keys = [*OUTCOMES, *skips, *(key for key in ("cost", "seconds") if shown[key])]
+    rows = [(METRICS[key].label, METRICS[key].shown(shown[key], currency)) for key in keys]
+    return rows + assessed.money.rows(currency)
 
 
 def caveats(flow: Workflow) -> list[str]:
     return [f"{named(block.name)}: {block.caveat}" for _, block in walk(flow) if block.caveat]
 
 
-def if_independent(flow: Workflow) -> list[str]:
-    if not flow.correlation:
-        return []
-    independent = percent(success(flow.replace(correlation=0)))
-    return [
-        f"This assumes a correlation of {flow.correlation:.3g}. With independent steps, success is {independent}."
-    ]
-
-
-def if_calibrated(flow: Workflow) -> list[str]:
-    """Calibrated steps have no counts, so the doubt in the runs behind them is told in words."""
-    origins = [block.origin or block.source for _, block in walk(flow) if block.basis == CALIBRATED]
-    return [f"Some of its numbers are calibrated{': ' * bool(each)}{each}." for each in origins[:1]]
-
-
-def if_repeating(flow: Workflow) -> list[str]:
-    """Both figures, where retries or votes are taken as fresh chances and that matters."""
-    if not takes_fresh_chances(flow):
-        return []
-    fresh, usual = percent(success(flow)), percent(success(assume_repeats(flow)))
-    says_some = any(getattr(block, block.repeats_by) for _, block in walk(flow) if block.repeats_by)
-    premise = "as stated" if says_some else "if each try is a fresh chance"
-    return [f"{fresh} {premise}; {usual} if failures repeat as they usually do."] * (fresh != usual)
-
-
-def guesses_in_words(flow: Workflow) -> str:
-    numbers = inputs(flow)
-    guesses = sum(each.is_guess for each in numbers)
-    if guesses == len(numbers) == 1:
+def guesses_in_words(numbers: list[Input]) -> str:
+    """How many of a design's inputs are guesses. Copies count once."""
+    distinct = [copies[0] for copies in with_copies(numbers)]
+    guesses = sum(each.is_guess for each in distinct)
+    if not guesses:
+        return ""
+    if len(distinct) == 1:
         return "Its one number is a guess"
-    some = f"All {guesses:,}" if guesses == len(numbers) else f"{guesses:,} of {len(numbers):,}"
-    return f"{some} numbers {'is a guess' if guesses == 1 else 'are guesses'}" if guesses else ""
+    some = f"All {guesses:,}" if guesses == len(distinct) else f"{guesses:,} of {len(distinct):,}"
+    return f"{some} numbers {'is a guess' if guesses == 1 else 'are guesses'}"
 
 
-def doubts(flow: Workflow) -> list[str]:
-    """The quick part of `notes`, which goes wherever the verdict does."""
-    return [*(f"{words}." for words in [guesses_in_words(flow)] if words), *if_repeating(flow)]
+def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:
+    """The range, and where the verdict could turn within it, what to measure."""
+    numbers = inputs(flow)
+    guesses = guesses_in_words(numbers)
+    if spread is None:
+        too_large = "This design is too large for a quick range. rb.interval gives one."
+        return [f"{guesses}.", too_large] if guesses else [too_large]
+    if spread.high - spread.low > 1e-15:
+        could_be = f"could be {' to '.join(percents_apart(spread.low, spread.high))}."
+        lines = [f"{guesses}: success {could_be}" if guesses else f"Success {could_be}"]
+    else:
+        lines = [f"{guesses}."] if guesses else []
+    if (met := spread.chance_target_met) is not None:
+        chance = f"{met:.0%}"
+        if not 0.01 <= met <= 0.99:
+            chance = "over 99%" if met > 0.99 else "under 1%"
+        lines.append(f"Chance the target is met: {chance}.")
+    for need in in_doubt(spread.requirements)[:1]:
+        if need.name != "success" and need.passed:
+            worst, limit = need.at_worst.figures(flow.currency)
+            lines.append(f"“{need.metric.label}” could be {worst}, over its limit of {limit}.")
+    if spread.measure_next and any(each.value.basis == CALIBRATED for each in numbers):
+        lines.append("It is calibrated to too few runs to tell: run more tasks.")
+    elif spread.measure_next:
+        lines.append(f"Measure {spread.measure_next.title} next.")
+    return [" ".join(lines)] if lines else []
+
+
+def assumptions(flow: Workflow) -> list[str]:
+    """Those of the whole design that flatter it."""
+    lines = []
+    if any(flow.repeats[key] == 0 for key in flow.defaults.keys() & defaults_that_matter(flow)):
+        lines.append("It takes each retry or vote as a fresh chance, as textbooks do. Real failures repeat.")
+    if flow.correlation:
+        independent = percent(success(flow.replace(correlation=0)))
+        lines.append(
+            f"This assumes a correlation of {flow.correlation:.3g}. With independent steps, success is {independent}."
+        )
+    return lines
 
 
 def notes(flow: Workflow, spread: Uncertainty | None) -> list[str]:
     """What a reader should know beside the verdict."""
-    return [*range_in_words(flow, spread), *if_repeating(flow), *if_calibrated(flow), *if_independent(flow)]
-
-
-def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:
-    guesses, moving = guesses_in_words(flow), in_doubt(flow)
-    if spread is None:
-        left_out = "This design is too large for a quick range. rb.interval gives one." * bool(moving)
-        return [words for words in (guesses and f"{guesses}.", left_out) if words]
-    ends = " to ".join(percents_apart(spread.low, spread.high))
-    bare = [each.is_bare_guess for each in moving if each.is_guess]
-    ours = f", if {'each fails' if all(bare) else 'those with no range fail'} half to twice as often" * any(
-        bare
-    )
-    words = (
-        f"{guesses}: success could be {ends}{ours}."
-        if guesses
-        else f"From the sample sizes: success is {ends} (90% range)."
-    )
-    if (met := spread.chance_target_met) is not None:
-        chance = "over 99%" if met > 0.99 else "under 1%" if met < 0.01 else f"{met:.0%}"
-        words += f" Chance the target is met: {chance}."
-    if spread.measure_next and not guesses:
-        words += f" Measure {spread.measure_next.title} next."
-    return [words]
-
-
-def as_text(assessed: Assessment, beside: list[str]) -> str:
-    rows = [f"  {label:<30}{value}" for label, value in summary(assessed)]
-    return "\n".join(
-        [assessed.workflow.name, *sentences(assessed), *beside, *caveats(assessed.workflow), *rows]
-    )
+    return [*range_in_words(flow, spread), *assumptions(flow)]
 
 
 def against_baseline(now: Mapping[str, float], baseline: Mapping[str, float], currency: str = "") -> str:

@@ -82,13 +82,7 @@ def _passes(flow: "rb.Workflow", as_json: bool) -> bool:
             {"rule": each.rule, "place": each.place, "text": each.text, "fix": each.remedy}
             for each in findings
         ]
-        show_json(
-            {
-                "passed": bool(checked),
-                "requirements": [each._asdict() for each in checked.requirements],
-                "findings": found,
-            }
-        )
+        show_json(checked.to_dict() | {"findings": found})
     else:
         more = [f"And {len(findings) - 10} more."] * (len(findings) > 10)
         show("\n\n".join([repr(checked), *map(str, findings[:10]), *more]))

@@ -48,13 +48,7 @@ def evaluate(
     table: Annotated[Path | None, Option(help="Also write the budget table to this .xlsx or .csv.")] = None,
 ) -> None:
     """Print a workflow's outcomes, cost and budget."""
-    from reliabudget.analysis.assessment import assess
-    from reliabudget.analysis.result import result_of
-    from reliabudget.analysis.sentences import as_text, notes
-    from reliabudget.analysis.uncertainty import uncertainty
-
-    flow = rb.load(file)
-    result = result_of(assessed := assess(flow))
+    result = rb.evaluate(rb.load(file))
     if table:
         check_output(table, "table", file)
         rb.save_table(result.budget, table)
@@ -66,8 +60,7 @@ def evaluate(
         f"{'  ' * row['depth']}{short(row['name'])} ({row['kind']})"
         for row in result.budget.to_dict("records")
     ]
-    lines = [as_text(assessed, notes(flow, uncertainty(flow)))]
-    show("\n".join([*lines, "", f"{'Failure budget':>15}  {'Gain if perfect':>18}  Block", *rows]))
+    show("\n".join([repr(result), "", f"{'Failure budget':>15}  {'Gain if perfect':>18}  Block", *rows]))
 
 
 def _gain(gain: float) -> str:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 _HINTS = {
     "Workflow": "Open a file with rb.load(path).",
     "Runs": "Read a file with rb.read_runs(path).",
-    "Calibration": 'Make one with rb.calibrate(flow, runs, by="systematic").',
+    "Calibration": "Make one with rb.calibrate(flow, runs).",
     "Horizons": "Make one with rb.task_horizons(runs).",
     "Meltdowns": "Make one with rb.meltdowns(path).",
     "DataFrame": "Give the table itself.",

@@ -6,10 +6,8 @@ from typing import Any
 
 from reliabudget.design.blocks import Block, Blocks, Change, Checker, Option, Workflow
 from reliabudget.design.blocks.changing import taker
-from reliabudget.design.edits import rewrite
 from reliabudget.design.errors import InputError
 from reliabudget.design.record import specs
-from reliabudget.design.values import Unstated
 
 
 def option_between(before: Workflow, after: Workflow, name: str) -> Option:
@@ -22,18 +20,12 @@ def option_between(before: Workflow, after: Workflow, name: str) -> Option:
     if not before.steps:
         raise InputError("An option changes blocks that are there. Add the first steps to the design itself.")
     option = Option(name, changes=[*dict.fromkeys(_between(before.steps, after.steps))])
-    if before.problem_with(option) or _bare(before.replace(steps=taker(option)(before.steps))) != _bare(
-        after
-    ):
+    if before.problem_with(option) or taker(option)(before.steps) != after.steps:
         raise InputError(
             "An option picks blocks by name, and here one name stands for several that do not all change alike. "
             "Give them different names first."
         )
     return option
-
-
-def _bare(flow: Workflow) -> Blocks:
-    return rewrite(flow, lambda _, block: block.replace(basis=None, origin=None)).steps
 
 
 def _label(block: Block) -> tuple[str, str]:
@@ -81,11 +73,8 @@ def _edits(old: Block, new: Block) -> Iterator[Change]:
         (was and now) or was == now for was, now in zip(old.groups, new.groups, strict=True)
     )
     shell = new.with_groups(old.groups) if can_descend else new
-    fields = {
-        key: None if isinstance(value, Unstated) else value
-        for key in specs(type(new))
-        if (value := getattr(shell, key)) != getattr(old, key)
-    }
+    was_stated, stated = old.stated(), shell.stated()
+    fields = {key: stated.get(key) for key in specs(type(new)) if stated.get(key) != was_stated.get(key)}
     if fields:
         yield Change(blocks=old.name, set=fields)
     for was, now in zip(old.groups, new.groups, strict=True) if can_descend else ():

@@ -1,13 +1,13 @@
 """The base of every part of a workflow: immutable, checked when made, and able to describe its fields."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from inspect import Parameter, Signature, cleandoc
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, dataclass_transform
 
 from reliabudget.design.errors import FieldError, InputError, nearest, quoted
-from reliabudget.design.values import Probability, Text, Unstated, ValueType
+from reliabudget.design.values import Probability, Text, ValueType
 
 REQUIRED: Any = type("Required", (), {"__repr__": lambda _: "required"})()
 
@@ -101,7 +101,7 @@ class Record:
                     f"{cls.kind} {quoted(name)}", key, f"is not a field here. {nearest(key, specs(cls))}"
                 )
 
-    def _read(self, keys: Iterable[str]) -> None:
+    def _read(self, keys: Collection[str]) -> None:
         known, values = specs(type(self)), vars(self)
         for key in keys:
             holds, default, _, help = known[key]
@@ -109,7 +109,7 @@ class Record:
             if value is REQUIRED:
                 raise self.error(key, f"is required. {help}")
             try:
-                values[key] = value if value is default or isinstance(value, Unstated) else holds.read(value)
+                values[key] = value if value is default else holds.read(value)
             except FieldError:
                 raise
             except InputError as error:
@@ -139,13 +139,9 @@ class Record:
         return self._copy({"remarks": remarks})
 
     def stated(self) -> dict[str, Any]:
-        """The fields that differ from their defaults, or whose being written says something."""
-        return {
-            key: value
-            for key, (_, default, _, _) in specs(type(self)).items()
-            if not isinstance(value := getattr(self, key), Unstated)
-            and (value != default or isinstance(default, Unstated))
-        }
+        """The fields that differ from their defaults."""
+        values = vars(self)
+        return {key: values[key] for key, each in specs(type(self)).items() if values[key] != each.default}
 
     def __repr__(self) -> str:
         stated = [f"{key}={value!r}" for key, value in self.stated().items() if key != "name"]

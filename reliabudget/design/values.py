@@ -7,85 +7,23 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 from reliabudget.design.errors import FieldError, InputError, nearest, quoted
+from reliabudget.design.estimate import ASSUMED, BASES, REQUIREMENT, Estimate
 from reliabudget.words import percent
 
 _NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?"
 _COUNTS = r"(\d{1,15})\s*/\s*(\d{1,15})"
 _RANGE = rf"({_NUMBER}\s*%?)\s*(?:to|-|–|—)\s*({_NUMBER}\s*%?)"
 _THOUSANDS = r"[1-9]\d{0,2}(?:[, _\u00a0\u202f]\d{3})+"
+_EVIDENCE = ("value", "range", "basis", "origin")
 _TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 
 
-class Unstated:
-    """Marks a value that nobody wrote, in a field where writing that same value would say something."""
-
-
-class UnstatedWord(Unstated, str):
-    pass
-
-
-class Chance(float):
-    """A probability that remembers how it was written, and its counts or its range if it has them."""
-
-    written: str = ""
-    counts: tuple[int, int] | None = None
-    range: tuple[float, float] | None = None
-
-    def __new__(cls, value: float, written: str = "", counts: tuple[int, int] | None = None) -> Self:
-        chance = super().__new__(cls, value)
-        chance.written, chance.counts = written, counts
-        return chance
-
-    @classmethod
-    def between(cls, low: float, high: float, written: str = "") -> Self:
-        """A 90% interval that is normal in log-odds. It evaluates to its median."""
-        median = 1 / (1 + math.sqrt((1 - low) / low) * math.sqrt((1 - high) / high))
-        chance = cls(median, written or f"{low!r} to {high!r}")
-        chance.range = low, high
-        return chance
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Chance):
-            return float(self) == other
-        # 47/50 and 0.94 evaluate alike, but only one has a sample size.
-        mine, theirs = ((float(x), x.counts, x.range, isinstance(x, Unstated)) for x in (self, other))
-        return mine == theirs
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    __hash__ = float.__hash__
-
-    def __repr__(self) -> str:
-        return repr(self.written) if doubt_of(self) else float.__repr__(self)
-
-    def __str__(self) -> str:
-        return float.__repr__(self)
-
-
-class UnstatedChance(Unstated, Chance):
-    pass
-
-
-UNSAID = UnstatedChance(0)
-"""It evaluates as 0, but a written 0 is a statement and this is not."""
-
-
-def range_of(value: object) -> tuple[float, float] | None:
-    return value.range if isinstance(value, Chance) else None
-
-
-def doubt_of(value: object) -> tuple[float, float] | None:
-    """Its counts or its range."""
-    return value.counts or value.range if isinstance(value, Chance) else None
-
-
-def counts_of(value: object) -> tuple[int, int] | None:
-    """Successes and trials, where the value was given as counts."""
-    return value.counts if isinstance(value, Chance) else None
+def doubt_of(value: object) -> bool:
+    """Whether it is a chance with counts or a range."""
+    return isinstance(value, Estimate) and value.has_doubt
 
 
 def normal_key(key: object) -> str:
@@ -111,57 +49,105 @@ def _decimal(value: object) -> Decimal | None:
     return Decimal(text.replace(",", ".")) if len(text) < 400 and re.fullmatch(_NUMBER, text) else None
 
 
+def _ungrouped(value: object, is_count: bool) -> object:
+    """A number without the marks between its thousands.
+
+    A comma before three digits groups thousands, and a point starts decimals. Half the world has it the other
+    way round, so the number is refused where its digits suggest that: a round 2.500, or an uneven 1,125.
+    """
+    text = value.strip() if isinstance(value, str) else ""
+    if either := re.fullmatch(r"([1-9]\d{0,2})([.,])(\d{3})", text):
+        whole, mark, rest = either.groups()
+        is_round = rest.endswith("0")
+        if is_round if mark == "." else not (is_round or is_count):
+            decimal = f"{whole}.{rest}".rstrip("0").rstrip(".")
+            raise InputError(f"{quoted(value)} is ambiguous. Write {whole}{rest} or {decimal}.")
+    return re.sub(r"\D", "", text) if re.fullmatch(_THOUSANDS, text) else value
+
+
 @dataclass(frozen=True)
 class Probability:
-    """0.95, 0,95, 95% or 47/50, and where it is `ranged`, 90% to 98%."""
+    """0.95, 0,95, 95% or 47/50, and where it is `ranged`, 90% to 98%. With its evidence, it is a mapping."""
 
     most: float = 1
     exclusive: bool = False
     yes_or_no: bool = False
     ranged: bool = False
 
-    def read(self, value: Any) -> Chance:
-        chance = value if isinstance(value, Chance) else self._parse(value)
+    def read(self, value: Any) -> Estimate:
+        if isinstance(value, Mapping):
+            return self._with_evidence({normal_key(key): each for key, each in value.items()})
+        chance = value if isinstance(value, Estimate) else self._parse(value)
         if not (0 < chance < 1 if self.exclusive else 0 <= chance <= self.most):
             allowed = "above 0 and below 100%" if self.exclusive else f"from 0 to {self.most:g}"
             bare = 1 < chance <= 100 * self.most and "%" not in chance.written
             hint = f" For a percentage, write {chance:g}% or {chance / 100:g}." if bare else ""
             raise InputError(f"must be {allowed}, not {quoted(value)}.{hint}")
-        return Chance(chance) if chance.range and not self.ranged else chance
+        return Estimate(chance) if chance.range and not self.ranged else chance
 
-    def _parse(self, value: object) -> Chance:
+    def _with_evidence(self, fields: dict[str, Any]) -> Estimate:
+        if "value" not in fields or isinstance(fields["value"], Mapping) or fields.keys() - {*_EVIDENCE}:
+            raise InputError("must be one chance, or its value with any of range, basis and origin.")
+        chance = self.read(fields["value"])
+        if (ends := fields.get("range")) is not None:
+            low, high = self._ends(_as_text(ends))
+            if chance.has_doubt or not (0 <= low <= chance <= high <= 1 and low < high):
+                raise InputError(f"has the range {quoted(ends)}. Its value must be one number within that.")
+            chance = Estimate(chance, range=(float(low), float(high)))
+        basis = Choice(BASES).read(fields.get("basis") or chance.basis)
+        return chance.recorded(basis, Text().read(fields.get("origin") or ""))
+
+    def _parse(self, value: object) -> Estimate:
         text = _as_text(value)
         if self.yes_or_no and text in _TRUTHS:
-            return Chance(_TRUTHS[text], str(_TRUTHS[text]).lower())
+            return Estimate(_TRUTHS[text], str(_TRUTHS[text]).lower())
         if counts := re.fullmatch(_COUNTS, text):
             hits, trials = map(int, counts.groups())
             if hits > trials or trials == 0:
                 raise InputError(f"{quoted(value)} is not successes out of trials. Write it like 47/50.")
-            return Chance(hits / trials, f"{hits}/{trials}", (hits, trials))
+            return Estimate.counted(hits, trials)
         number = _decimal(text.removesuffix("%"))
-        if number is None and len(text) < 400 and (ends := re.fullmatch(_RANGE, text)):
-            return self._range(*ends.groups())
+        if number is None and len(text) < 400 and re.fullmatch(_RANGE, text):
+            return self._range(text)
         if number is None:
             forms = "95%, 47/50 or 90% to 98%" if self.ranged else "95% or 47/50"
             raise InputError(f"{quoted(value)} is not a probability. Write it like 0.95, {forms}.")
-        return Chance(float(number / 100), f"{number:f}%") if "%" in text else Chance(float(number))
+        return Estimate(float(number / 100), f"{number:f}%") if "%" in text else Estimate(float(number))
 
-    def _range(self, first: str, last: str) -> Chance:
-        if not self.ranged:
-            raise InputError("takes one number. Only a block's own chances may be a range.")
-        low, high = self._parse(first.rstrip("% ") + "%" if "%" in last else first), self._parse(last)
+    def _range(self, text: str) -> Estimate:
+        low, high = self._ends(text)
         if not 0 < low < high < 1:
             raise InputError(
-                f"is a range from {first.strip()} to {last}. Put the lower end first, and keep both above 0 and "
-                "below 100%, like 90% to 98%."
+                f"is the range {text}. Put the lower end first, and keep both above 0 and below 100%, "
+                "like 90% to 98%."
             )
-        return Chance.between(float(low), float(high), f"{low.written or low} to {high.written or high}")
+        return Estimate.between(float(low), float(high), f"{low.written or low} to {high.written or high}")
+
+    def _ends(self, text: str) -> tuple[Estimate, Estimate]:
+        if not self.ranged:
+            raise InputError("takes one number. Only a block's own chances may be a range.")
+        if len(text) >= 400 or not (ends := re.fullmatch(_RANGE, text)):
+            raise InputError(f"{quoted(text)} is not a range. Write it like 90% to 98%.")
+        first, last = ends.groups()
+        low, high = self._parse(first), self._parse(last)
+        if "%" in last and "%" not in first:  # One sign may serve both ends, as in 90-98%.
+            as_percent = self._parse(f"{first}%")
+            if 0 < low < high:
+                raise InputError(
+                    f"{quoted(text)} may start at {percent(low, 4)} or at {as_percent.written}. "
+                    "Give both ends a % sign."
+                )
+            low = as_percent
+        if any(end > 1 and not end.written for end in (low, high)):
+            raise InputError(f"{quoted(text)} goes above 1. For percentages, add a % sign, like 90% to 98%.")
+        return low, high
 
     def schema(self) -> dict[str, Any]:
-        forms = "|".join([f"{_NUMBER}\\s*%?", _COUNTS, *[_RANGE] * self.ranged])
-        types = ["number", "string", *["boolean"] * self.yes_or_no]
+        forms = "|".join([f"{_NUMBER}\\s*%?", _COUNTS, *([_RANGE] if self.ranged else [])])
+        types = ["number", "string", "object", *(["boolean"] if self.yes_or_no else [])]
         low, high = ("exclusiveMinimum", "exclusiveMaximum") if self.exclusive else ("minimum", "maximum")
-        return {"type": types, low: 0, high: self.most, "pattern": f"^\\s*({forms})\\s*$"}
+        plain = {"type": types, low: 0, high: self.most, "pattern": f"^\\s*({forms})\\s*$"}
+        return plain | {"required": ["value"], "propertyNames": {"enum": list(_EVIDENCE)}}
 
 
 @dataclass(frozen=True)
@@ -172,11 +158,7 @@ class Count:
     most: int
 
     def read(self, value: Any) -> int:
-        if isinstance(value, str) and re.fullmatch(_THOUSANDS, value.strip()):
-            value = re.sub(r"\D", "", value)
-        if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value.strip()):
-            raise InputError(f"{quoted(value)} is ambiguous. Write the whole number with no separator.")
-        number = _decimal(value)
+        number = _decimal(_ungrouped(value, is_count=True))
         if number is None or number != number.to_integral_value() or not self.least <= number <= self.most:
             raise InputError(
                 f"must be a whole number from {self.least} to {self.most:,}, not {quoted(value)}."
@@ -212,15 +194,10 @@ class Amount:
 
     positive: bool = False
     most: float = 1e15
-    counted: bool = False  # It is never in thousandths, so its 10,000 is ten thousand
+    counted: bool = False  # It is a number of things, so never in thousandths
 
     def read(self, value: Any) -> float:
-        if isinstance(value, str) and re.fullmatch(_THOUSANDS, value.strip()):
-            if not self.counted and re.fullmatch(r"\d+,\d+", value.strip()):
-                whole, decimal = value.replace(",", ""), value.replace(",", ".")
-                raise InputError(f"{quoted(value)} is ambiguous. Write {whole} or {decimal}.")
-            value = re.sub(r"\D", "", value)
-        number = _decimal(value)
+        number = _decimal(_ungrouped(value, self.counted))
         amount = math.nan if number is None else float(number)
         if not 0 <= amount <= self.most or (self.positive and amount == 0):
             least = "above 0" if self.positive else "from 0"
@@ -329,15 +306,25 @@ def argument(name: str, value: object, holds: ValueType) -> Any:
         raise FieldError("", name, str(error)) from None
 
 
+def _chance_in_words(chance: Estimate) -> str:
+    """What a person typed is shown as they typed it, and what a tool worked out is rounded."""
+    if chance.counts:
+        return chance.written
+    if chance.basis == REQUIREMENT:
+        return percent(chance, 2, up=True)
+    if chance.origin and chance.basis != ASSUMED:
+        return percent(chance)
+    if chance.range and chance.written:
+        return " to ".join(percent(end, 4) for end in chance.range)
+    return percent(chance, 2 if chance.range or chance.origin else 4)
+
+
 def written(value: object, holds: ValueType | None = None) -> str:
     """A field's value as a person would type it. Counts stay counts."""
-    if isinstance(value, Chance) and value.counts:
-        return value.written
-    if ends := range_of(value):
-        return " to ".join(percent(end, 4) for end in ends)
+    if isinstance(value, Estimate):
+        return _chance_in_words(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
-        is_chance = isinstance(value, Chance) or isinstance(holds, Probability)
-        return percent(value, 4) if is_chance else f"{value:.12g}"
+        return percent(value, 4) if isinstance(holds, Probability) else f"{value:.12g}"
     return str(value or "none")

@@ -13,8 +13,10 @@ from reliabudget.analysis.outcomes import success
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import CALIBRATED, MOST_CORRELATION, Block, Work, Workflow
 from reliabudget.design.edits import Address, rewrite, walk
+from reliabudget.design.estimate import LEVEL, Estimate
 from reliabudget.design.values import Choice, argument
 from reliabudget.evidence.runs import ALL_PASS, Runs
+from reliabudget.summary import Summarised
 from reliabudget.words import number, percent, plural, points
 
 _MATCH = 5e-4  # Half of the last digit that is shown.
@@ -25,7 +27,7 @@ class _Dial(NamedTuple):
 
     field: str
     name: str
-    turn: Callable[[Workflow, float], Workflow]
+    turn: Callable[[Workflow, float, str], Workflow]
     most: float
     too_steady: str  # Even at 0
     too_fickle: str  # Even at the most
@@ -33,7 +35,7 @@ class _Dial(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Calibration:
+class Calibration(Summarised):
     """The calibrated `workflow`, whose model steps fail `scale` times as often as they did.
 
     matched: whether it gives the measured pass^1, and pass^2 where there is one. If not, the notes say why.
@@ -48,7 +50,7 @@ class Calibration:
     matched: bool
     table: pd.DataFrame
     notes: tuple[str, ...]
-    by: str = "correlation"
+    by: str = "systematic"
 
     @property
     def summary(self) -> str:
@@ -58,57 +60,51 @@ class Calibration:
 
     @property
     def _repeats(self) -> str:
-        lasting = sorted(block.systematic for _, block in walk(self.workflow) if _can_scale(block))
+        lasting = sorted(_lasting(self.workflow, x) for _, x in walk(self.workflow) if _is_model_work(x))
         if self.by == "correlation" or not lasting:
             return f"at correlation {self.correlation:.2f}"
         ends = dict.fromkeys(percent(each, 0) for each in (lasting[0], lasting[-1]))
         return f"and {' to '.join(ends)} of their failures last"
 
-    def __repr__(self) -> str:
+    def lines(self) -> list[str]:
         rows = [
             f"pass^{row['k']}: measured {percent(row['measured'])}, predicted {percent(row['predicted'])}"
             for row in self.table.head(10).to_dict("records")
         ]
-        return "\n".join([self.summary, *rows, *self.notes])
+        return [self.summary, *rows]
+
+    def footnotes(self) -> tuple[str, ...]:
+        return self.notes
 
 
 @guarded
-def calibrate(flow: Workflow, runs: Runs, by: str = "correlation") -> Calibration:
+def calibrate(flow: Workflow, runs: Runs, by: str = "systematic") -> Calibration:
     """Scale the failure rates of model steps and loops to match pass^1, and set what repeats to match pass^2.
 
     flow: the design.
     runs: whole runs of it, from `read_runs`. pass^2 takes two trials of a task.
     by: how to read a task that keeps failing, since whole runs cannot tell. "systematic" is that a step fails
-        again: it moves each one's `systematic` the same share of the way to 1, or to 0. Prefer it.
-        "correlation" is that the steps fail together, which flatters any longer chain.
+        again: it moves each one's `systematic` the same share of the way to 1, or to 0.
+        "correlation" is that the steps fail together, which flatters a longer chain.
 
     >>> runs = rb.read_runs(b"task,n,successes\\nA,4,4\\nB,4,3\\nC,4,0\\n")
-    >>> fit = rb.calibrate(rb.Workflow(steps=[rb.Model("Agent", p=0.9)]), runs, by="systematic")
+    >>> fit = rb.calibrate(rb.Workflow(steps=[rb.Model("Agent", p=0.9)]), runs)
     >>> fit.summary
     'Model steps fail 4.17× as often, and 66% of their failures last. That matches the measured pass^1 and pass^2.'
     """
     dial = _DIALS[argument("by", by, Choice(tuple(_DIALS)))]
-    rates = [1 - block.p for _, block in walk(flow) if _can_scale(block)]
-    once = runs.pass_hat(1)
-
-    def scale_for(design: Workflow) -> float:
-        def excess(scale: float) -> float:
-            return success(_scaled(design, scale)) - once
-
-        return _falling_root(excess, 1 / min(rates)) if rates else 1
+    once, origin = runs.pass_hat(1, LEVEL), f"fitted to {runs.name}"
+    rates = [block.p.failures for _, block in walk(flow) if _can_scale(block)]
 
     def shortfall(setting: float) -> float:
-        design = dial.turn(flow, setting)
-        return runs.pass_hat(2) - float(pass_hats(_scaled(design, scale_for(design)), [2])[0])
+        design = dial.turn(flow, setting, origin)
+        return _twice(runs) - float(pass_hats(_scaled(design, _scale_for(design, once)), [2])[0])
 
-    has_spread = bool(rates) and runs.most_trials > 1 and 0 < once < 1
-    if has_spread and 0 < scale_for(dial.turn(flow, 0)) < 1 / min(rates):
-        design = dial.turn(flow, _falling_root(shortfall, dial.most))
-    else:
-        design = flow
-    scale = scale_for(design)
-    doubt = f"whose success could be {percent(once.low)} to {percent(once.high)} (95% interval)"
-    calibrated = _scaled(design, scale, f"fitted to {runs.name}, {doubt}")
+    design = flow
+    shows_repeats = rates and runs.most_trials > 1 and 0 < runs.figures([1, 2])[0] < 1
+    if shows_repeats and 0 < _scale_for(dial.turn(flow, 0, origin), once) < 1 / min(rates):
+        design = dial.turn(flow, _falling_root(shortfall, dial.most), origin)
+    scale, calibrated = fitted_to(design, once, (once.low, once.high), origin)
     table = _side_by_side(flow, calibrated, runs)
     misses = table[table["fitted"] & (table["gap"].abs() > _MATCH)]
     notes = [
@@ -120,12 +116,16 @@ def calibrate(flow: Workflow, runs: Runs, by: str = "correlation") -> Calibratio
         notes.append(
             f"One trial a task says nothing of {dial.name}, so it is unchanged. Run each task twice."
         )
+    elif rates and not shows_repeats:
+        notes.append(f"Every task that was tried again went the same way, so {dial.name} is unchanged.")
     notes.append(
-        f"The fit is only as sure as the runs, whose pass^1 may be from {percent(once.low)} to "
+        f"The fit is only as sure as the runs, whose pass^1 has the 90% range {percent(once.low)} to "
         f"{percent(once.high)} ({plural(runs.tasks, 'task')}, {plural(runs.trials, 'trial')}). "
         "Whole runs do not show which step failed, so all model steps were scaled alike."
     )
-    notes += [dial.caveat] * (design is not flow) + list(runs.notes)
+    if design is not flow:
+        notes.append(dial.caveat)
+    notes += runs.notes
     correlation = float(calibrated.correlation)
     return Calibration(calibrated, scale, correlation, misses.empty, table, tuple(notes), dial.field)
 
@@ -137,17 +137,57 @@ def _falling_root(gap: Callable[[float], float], most: float) -> float:
     return most if gap(most) >= 0 else float(brentq(gap, 0, most, xtol=1e-13, rtol=1e-8))
 
 
+def _is_model_work(block: Block) -> TypeGuard[Work]:
+    return isinstance(block, Work) and block.model_driven
+
+
 def _can_scale(block: Block) -> TypeGuard[Work]:
-    return isinstance(block, Work) and block.model_driven and block.p < 1
+    return _is_model_work(block) and block.p.failures > 0
 
 
-def _scaled(flow: Workflow, scale: float, origin: str = "") -> Workflow:
-    def scaled(_: Address, block: Block) -> Block:
+def _lasting(flow: Workflow, block: Work) -> float:
+    return flow.repeats["systematic"] if block.systematic is None else block.systematic
+
+
+def _p_at(block: Work, scale: float) -> float:
+    return max(0.0, 1 - scale * block.p.failures)
+
+
+def _scaled(flow: Workflow, scale: float) -> Workflow:
+    return rewrite(flow, lambda _, x: x.replace(p=Estimate(_p_at(x, scale))) if _can_scale(x) else x)
+
+
+def _scale_for(flow: Workflow, wanted: float) -> float:
+    rates = [block.p.failures for _, block in walk(flow) if _can_scale(block)]
+    return _falling_root(lambda x: success(_scaled(flow, x)) - wanted, 1 / min(rates)) if rates else 1
+
+
+def fitted_to(
+    flow: Workflow, wanted: float, ends: tuple[float, float], origin: str
+) -> tuple[float, Workflow]:
+    """The factor on its model steps' failures at which a design has the `wanted` success, and that design.
+
+    The steps take the range that moves success over `ends`, so the design is as unsure as what it was fitted to.
+    """
+    scale, worst, best = (_scale_for(flow, each) for each in (wanted, *ends))
+
+    def fitted(_: Address, block: Block) -> Block:
         if not _can_scale(block):
             return block
-        return block.replace(p=max(0.0, 1 - scale * (1 - block.p)), basis=CALIBRATED, origin=origin)
+        if worst == best:  # No factor reaches the measurement, so it says nothing of this step's doubt.
+            return block.replace(p=block.p.moved_to(_p_at(block, scale), CALIBRATED, origin))
+        low, p, high = sorted(_p_at(block, each) for each in (worst, scale, best))
+        return block.replace(
+            p=Estimate(p, range=(low, high) if low < high else None, basis=CALIBRATED, origin=origin)
+        )
 
-    return rewrite(flow, scaled)
+    return scale, rewrite(flow, fitted)
+
+
+def _twice(runs: Runs) -> float:
+    """pass^2 for all tasks. Those tried once count in pass^1, and are taken to repeat as the others do."""
+    of_those_once, of_those_twice, _ = runs.figures([1, 2])
+    return float(runs.pass_hat(1) * of_those_twice / of_those_once) if of_those_once else 0.0
 
 
 def _side_by_side(before: Workflow, after: Workflow, runs: Runs) -> pd.DataFrame:
@@ -155,6 +195,9 @@ def _side_by_side(before: Workflow, after: Workflow, runs: Runs) -> pd.DataFrame
     table = curve[curve["measure"] == ALL_PASS].filter(["k", "value", "low", "high", "tasks", "trials"])
     table = table.rename(columns={"value": "measured"}).reset_index(drop=True)
     ks = table["k"].tolist()
+    if once := table["measured"][0]:  # As in `_twice`, since the curve leaves out tasks with too few trials
+        columns = ["measured", "low", "high"]
+        table[columns] = (table[columns] * (runs.pass_hat(1) / once)).clip(upper=1)
     table = table.assign(before=pass_hats(before, ks), predicted=pass_hats(after, ks))
     return table.assign(gap=table["predicted"] - table["measured"], fitted=table["k"] <= 2)
 
@@ -169,17 +212,18 @@ def _why(k: int, gap: float, can_scale: bool, dial: _Dial) -> str:
     return dial.too_steady if gap > 0 else dial.too_fickle
 
 
-def _with_correlation(flow: Workflow, correlation: float) -> Workflow:
+def _with_correlation(flow: Workflow, correlation: float, origin: str) -> Workflow:
     return flow.replace(correlation=correlation)
 
 
-def _with_systematic(flow: Workflow, setting: float) -> Workflow:
+def _with_systematic(flow: Workflow, setting: float, origin: str) -> Workflow:
     """At 0 no failure of a model step lasts, at 1 each step is as it stands, and at 2 all failures last."""
 
     def moved(_: Address, block: Block) -> Block:
-        if not (isinstance(block, Work) and block.model_driven):
+        if not _is_model_work(block):
             return block
-        return block.replace(systematic=float(np.interp(setting, [0, 1, 2], [0, block.systematic, 1])))
+        lasting = float(np.interp(setting, [0, 1, 2], [0, _lasting(flow, block), 1]))
+        return block.replace(systematic=Estimate(lasting, basis=CALIBRATED, origin=origin))
 
     return rewrite(flow, moved)
 
@@ -194,8 +238,8 @@ _BY_CORRELATION = _Dial(
     too_fickle="The runs are more consistent than any correlation makes this workflow: the same tasks keep "
     "failing. Look for tasks that the agent cannot do at all, and for blocks that difficulty does not reach.",
     caveat="A fit by correlation holds only at the length that was measured. On public chains it was too "
-    "hopeful about a longer one in 20 cases of 20, by 32 points on average. To change the design, "
-    'calibrate with by="systematic".',
+    "hopeful about a longer one in 20 cases of 20, by 32 points on average. On whole agents it "
+    "was a little nearer than plain compounding.",
 )
 _BY_SYSTEMATIC = _Dial(
     field="systematic",

@@ -1,5 +1,6 @@
 """Workflows that take their numbers from traces."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import KINDS, Block, Loop, Step, Workflow
 from reliabudget.design.edits import Address, rewrite, walk
 from reliabudget.design.errors import InputError
-from reliabudget.design.values import doubt_of, written
+from reliabudget.design.estimate import MEASURED, Estimate
 from reliabudget.evidence.filled import Traced, naming
 from reliabudget.evidence.graded import fill_from_grades
 from reliabudget.evidence.grades import Grades
@@ -47,20 +48,10 @@ def _fill_from_traces(flow: Workflow, steps: pd.DataFrame) -> Traced:
     def filled(_: Address, block: Block) -> Block:
         if not isinstance(block, Step) or not (row := found.get(block.name)):
             return block
-        raising, origin = row["failures"] / row["calls"], _origin(row, steps)
-        silent = min((1 - block.p) * (1 - block.loud), 1 - raising)
-        if silent == 0:
-            return block.replace(p=_counts(row), loud=1, basis=None, origin=f"{origin}; {UNMEASURED}")
-        # The silent rate is kept, and with it the basis: traces turn no guess or requirement into a fact.
-        origin += f"; silent failures kept from a p of {written(block.p)}"
-        if not raising and not block.loud:
-            return block.replace(origin=origin)
-        if doubt_of(block.p):
-            uncounted.append(block.name)
-        p, loud = max(0.0, 1 - raising - silent), raising / (raising + silent)
-        return block.replace(p=p, loud=loud, basis=str(block.basis), origin=origin)
+        return _with_raises(
+            block, Estimate.counted(int(row["failures"]), int(row["calls"]), _origin(row, steps))
+        )
 
-    uncounted: list[str] = []
     workflow = rewrite(flow, filled)
     loops = [block.name for _, block in walk(flow) if isinstance(block, Loop)]
     unfilled = (*(name for name in names if name not in found), *loops)
@@ -69,7 +60,6 @@ def _fill_from_traces(flow: Workflow, steps: pd.DataFrame) -> Traced:
         *naming("Not filled from the traces", unfilled),
         *naming("Traced, but not in the workflow", unused),
         f"{ONLY_RAISED} Each step kept its silent rate.",
-        *naming("Now a blend of two samples, so no longer in the range for success", tuple(uncounted)),
         *_assumed_in_reading(steps),
     ]
     if found and flow.correlation > 0:
@@ -78,6 +68,27 @@ def _fill_from_traces(flow: Workflow, steps: pd.DataFrame) -> Traced:
             "At a correlation above 0 their counts flatter them: calibrate against whole runs."
         )
     return Traced(workflow, tuple(found), unfilled, unused, tuple(notes), _summary(flow, len(found)))
+
+
+def _with_raises(step: Step, raising: Estimate) -> Step:
+    """The step with this rate of raising. Traces cannot see its silent failures, which keep their doubt and record."""
+    p, (raised, calls) = step.p, raising.counts or (0, 1)
+    is_graded = p.basis == MEASURED and p.origin and UNMEASURED not in p.origin
+    counted_errors = step.loud.counts or (step.loud == 1 and is_graded)
+    if counted_errors and raising <= 1 - p:
+        return step
+    silent = min(p.failures * (1 - step.loud), 1 - raising)
+    if not silent:
+        return step.replace(
+            p=Estimate.counted(calls - raised, calls, f"{raising.origin}; {UNMEASURED}"), loud=1
+        )
+    if not math.isclose(raising, (1 - p) * step.loud):
+        p = p.moved_to(max(0.0, 1 - raising - silent), p.basis, p.origin)
+    elif step.loud.origin or not raising:
+        return step
+    return step.replace(
+        p=p, loud=Estimate(raising / (raising + silent), basis=MEASURED, origin=raising.origin)
+    )
 
 
 def draft_workflow(steps: pd.DataFrame, name: str = "Draft from traces") -> Traced:

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from reliabudget.design.blocks import MEASURED, MOST_CORRELATION, Block, Check, Step, Workflow
+from reliabudget.design.blocks import MOST_CORRELATION, Block, Check, Step, Workflow
 from reliabudget.design.edits import Address, rewrite, walk
 from reliabudget.design.errors import InputError, nearest, quoted
+from reliabudget.design.estimate import Estimate
 from reliabudget.evidence.filled import Traced, naming
 from reliabudget.evidence.grades import Grades
 from reliabudget.evidence.repeat_rates import Tries, same_verdict, shared_difficulty
@@ -18,7 +19,7 @@ from reliabudget.words import named, number, percent, plural
 _FEW_TASKS = 20
 
 _ONE_TRY = "No task was tried twice, so what repeats is unchanged"
-_ONE_WAY = "Every try went the same way, which shows no repeats, so the range may be too narrow"
+_ONE_WAY = "Every try went the same way, so what repeats is unchanged"
 _UNEVEN = "Some tasks had more tries. If trying stopped at a pass, hard tasks weigh more and p is too low"
 _FEW = f"What repeats rests on fewer than {_FEW_TASKS} tasks with wrong work, and is rough"
 _NO_WRONG_WORK = "It judged no wrong work, so its catch is unchanged"
@@ -31,9 +32,18 @@ _SHARED_NAME = "Several blocks have this name, and all took the same grades"
 class _Measured:
     """What one block's rows say: its fields, the same in words, and what to beware of."""
 
-    fields: dict[str, float | str]
-    words: list[str]
-    warnings: list[str]
+    source: str
+    fields: dict[str, Estimate] = field(default_factory=dict)
+    words: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def rate(self, key: str, what: str, tries: Tries, noun: str, repeats: float) -> None:
+        self.words.append(f"{what} {_in_words(tries, noun, repeats)}")
+        self.fields[key] = tries.chance(repeats, f"{self.source}: {self.words[-1]}")
+
+    def repeating(self, key: str, words: str, rate: float, tasks: int) -> None:
+        self.words.append(words)
+        self.fields[key] = Estimate.sampled(rate, tasks, f"{self.source}: from {plural(tasks, 'task')}")
 
 
 def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
@@ -53,12 +63,15 @@ def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
         key = block.name, isinstance(block, Check)
         if not isinstance(block, Step | Check) or (rows := rows_of.get(key)) is None:
             return block
-        measured = _of_check(rows, block) if key[1] else _of_step(rows, correlation * block.model_driven)
+        measured = _Measured(grades.name)
+        if isinstance(block, Check):
+            _grade_check(measured, rows, block, flow)
+        else:
+            _grade_step(measured, rows, block, flow.replace(correlation=correlation))
         for warning in measured.warnings + [_SHARED_NAME] * (len(partners[key]) > 1):
             warned[warning][block.name] = None
-        words = "; ".join(measured.words)
-        lines[f"{named(block.name)}: {words}."] = None
-        return block.replace(origin=f"{grades.name}: {words}", **measured.fields)
+        lines[f"{named(block.name)}: {'; '.join(measured.words)}."] = None
+        return block.replace(**measured.fields)
 
     workflow = rewrite(flow, filled).replace(correlation=correlation)
     matched = tuple(dict.fromkeys(name for name, _ in rows_of))
@@ -72,8 +85,7 @@ def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
         *naming("Graded, but not a step or check of the workflow", unused),
         *(note for warning, blocks in warned.items() for note in naming(warning, list(blocks))),
         *_on_correlation(found, len(of_models)),
-        "This assumes that every try had right input, and that the tasks are like those to come. "
-        "What repeats is taken as exact: it adds nothing to the range for success.",
+        "This assumes that every try had right input, and that the tasks are like those to come.",
     )
     heading = f"{flow.name}: {plural(len(matched), 'block')} set from grades."
     shared = [] if found is None else [f"Correlation between model steps: {found:.2f}."]
@@ -121,53 +133,56 @@ def _rows_by_block(
             yield (name, False), rows[~has_flag]
 
 
-def _of_step(rows: pd.DataFrame, correlation: float) -> _Measured:
-    right = Tries.of(rows, rows["correct"])
-    fields: dict[str, float | str] = {"p": right.chance(), "basis": MEASURED}
-    words = [f"right {_in_words(right, 'try', 'tries')}"]
-    if right.pairs:
-        fields["systematic"] = lasting = right.repeat_rate(correlation)
-        words.append(f"{percent(lasting, 0)} of failures last")
+def _repeats_today(block: Block, key: str, flow: Workflow) -> float:
+    stated: float | None = getattr(block, key, None)
+    return flow.repeats[key] if stated is None else stated
+
+
+def _grade_step(found: _Measured, rows: pd.DataFrame, step: Step, flow: Workflow) -> None:
+    right, errors = Tries.of(rows, rows["correct"]), int(rows["tries"][rows["errored"]].sum())
+    found.rate("p", "right", right, "try", _repeats_today(step, "systematic", flow))
+    if errors:
+        failures = right.counts[1] - right.counts[0]
+        found.words.append(f"{errors:,} of {plural(failures, 'failure')} errored")
+        found.fields["loud"] = Estimate.counted(errors, failures, f"{found.source}: {found.words[-1]}")
+    if right.shows_repeats:
+        lasting = right.repeat_rate(flow.correlation if step.model_driven else 0)
+        found.repeating("systematic", f"{percent(lasting, 0)} of failures last", lasting, right.telling_tasks)
     warnings = {
         _ONE_TRY: not right.pairs,
-        _ONE_WAY: right.pairs and not right.spread,
+        _ONE_WAY: right.pairs and not right.shows_repeats,
         _UNEVEN: right.tries.min() < right.tries.max(),
-        _FEW: right.pairs and 0 < (right.hits < right.tries).sum() < _FEW_TASKS,
+        _FEW: right.shows_repeats and right.telling_tasks < _FEW_TASKS,
         _STRAY_FLAG: (rows["flagged"] == 1).any(),
     }
-    return _Measured(fields, words, [warning for warning, applies in warnings.items() if applies])
+    found.warnings.extend(warning for warning, applies in warnings.items() if applies)
 
 
-def _of_check(rows: pd.DataFrame, check: Block) -> _Measured:
-    wrong, right = (
-        Tries.of(each, each["flagged"]) for each in (rows[~rows["correct"]], rows[rows["correct"]])
-    )
-    fields: dict[str, float | str] = {}
-    words = []
+def _grade_check(found: _Measured, rows: pd.DataFrame, check: Check, flow: Workflow) -> None:
+    wrong, right = (Tries.of(x, x["flagged"]) for x in (rows[~rows["correct"]], rows[rows["correct"]]))
+    repeats = _repeats_today(check, "same_verdict", flow)
     if len(wrong.tries):
-        fields |= {"catch": wrong.chance(), "basis": MEASURED}
-        words.append(f"catches {_in_words(wrong, 'wrong try', 'wrong tries')}")
+        found.rate("catch", "catches", wrong, "wrong try", repeats)
     if len(right.tries):
-        fields["false_alarm"] = right.chance()
-        words.append(f"false alarms {_in_words(right, 'right try', 'right tries')}")
-    same = same_verdict(wrong, right)
+        found.rate("false_alarm", "false alarms", right, "right try", repeats)
+    same, tasks = same_verdict(wrong, right), wrong.telling_tasks + right.telling_tasks
     if check.repeats_by and same is not None:
-        fields[check.repeats_by] = same
-        words.append(f"same verdict on {percent(same, 0)} of tasks")
+        found.repeating(check.repeats_by, f"same verdict on {percent(same, 0)} of tasks", same, tasks)
+    is_tried_again = wrong.pairs or right.pairs
     warnings = {
         _NO_WRONG_WORK: not len(wrong.tries),
         _NO_RIGHT_WORK: not len(right.tries),
-        _ONE_TRY: check.repeats_by and same is None,
-        _ONE_WAY: wrong.pairs and not wrong.spread,
+        _ONE_TRY: check.repeats_by and not is_tried_again,
+        _ONE_WAY: check.repeats_by and is_tried_again and same is None,
         _FEW: check.repeats_by and same is not None and len(wrong.tries) < _FEW_TASKS,
     }
-    return _Measured(fields, words, [warning for warning, applies in warnings.items() if applies])
+    found.warnings.extend(warning for warning, applies in warnings.items() if applies)
 
 
-def _in_words(each: Tries, noun: str, nouns: str) -> str:
-    hits, tries = each.counts
-    worth = f", worth {number(round(each.worth))} separate" if round(each.worth) < tries else ""
-    sample = f"{hits:,} of {plural(tries, noun, nouns)} on {plural(len(each.tries), 'task')}"
+def _in_words(each: Tries, noun: str, repeats: float) -> str:
+    (hits, tries), separate = each.counts, round(each.worth(repeats))
+    worth = f", worth {number(separate)} separate" if separate < tries else ""
+    sample = f"{hits:,} of {plural(tries, noun, noun.replace('try', 'tries'))} on {plural(len(each.tries), 'task')}"
     return f"{percent(hits / tries)} ({sample}{worth})"
 
 

@@ -6,29 +6,60 @@ from typing import TYPE_CHECKING, Any, overload
 
 from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.limits import Requirement
+from reliabudget.analysis.sentences import notes
+from reliabudget.analysis.uncertainty import uncertainty
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError, quoted
+from reliabudget.summary import Summarised
 
 if TYPE_CHECKING:
     from reliabudget.evidence.production import ProductionCheck
 
 
 @dataclass(frozen=True, repr=False)
-class ReleaseCheck:
-    """True when every requirement is met."""
+class ReleaseCheck(Summarised):
+    """True when every requirement is met at the design's own figures."""
 
     requirements: list[Requirement]
     _currency: str = ""
+    notes: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return all(each.passed for each in self.requirements)
 
-    def __repr__(self) -> str:
-        return "\n".join(
-            f"{'PASS' if each.passed else 'FAIL'}  {each.in_words(self._currency)}"
-            for each in self.requirements
-        )
+    @property
+    def surely(self) -> bool:
+        """Whether every requirement is met over the whole of its range."""
+        return all(each.surely for each in self.requirements)
+
+    def _line(self, need: Requirement) -> str:
+        line = f"{'PASS' if need.passed else 'FAIL'}  {need.in_words(self._currency)}"
+        if need.passed:
+            line += ", surely" if need.surely else ", as stated"
+        low, high = (need.metric.shown(end, self._currency) for end in need.range or (0, 0))
+        return line if low == high else f"{line}. Its range is {low} to {high}."
+
+    def lines(self) -> list[str]:
+        return [*map(self._line, self.requirements), *self.notes]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. `range` is that of success."""
+        return {
+            "passed": bool(self),
+            "surely": self.surely,
+            "range": self.requirements[0].range,
+            "requirements": [each._asdict() | {"surely": each.surely} for each in self.requirements],
+            "notes": self.notes,
+        }
+
+
+def _release_check(flow: Workflow) -> ReleaseCheck:
+    if not flow.steps:
+        return ReleaseCheck(assess(flow).requirements, flow.currency, ("The design has no steps yet.",))
+    spread = uncertainty(flow, with_band=False)
+    required = spread.requirements if spread else assess(flow).requirements
+    return ReleaseCheck(required, flow.currency, tuple(notes(flow, spread)))
 
 
 @overload
@@ -65,7 +96,7 @@ def check(
     columns: a column's name for any of outcome, count and run. None ignores one that would be recognised.
 
     >>> rb.check(rb.example("refund"))
-    PASS  Success: 96.3% (at least 95%)...
+    FAIL  Success: 92.8% (at least 95%). Its range is ...
     >>> flow = rb.Workflow(steps=[rb.Code("Fetch", p="90%")])
     >>> rb.check(flow, against={"finished": 850, "escalated": 150}).direction
     'worse'
@@ -73,7 +104,7 @@ def check(
     if against is None:
         for option in [*columns, *["mapping"] * (mapping is not None), *["steps"] * (steps is not None)]:
             raise InputError(f"{quoted(option)} has no use without real runs. Give those as against=.")
-        return ReleaseCheck(assess(flow).requirements, flow.currency)
+        return _release_check(flow)
     # The readers are slow to import, and a release check has no need of them.
     from reliabudget.evidence.endings import read_endings
     from reliabudget.evidence.production import check_against

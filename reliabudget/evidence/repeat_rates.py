@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.optimize import brentq
-from scipy.special import expit, logit, ndtri
+from scipy.special import ndtri
 
 from reliabudget.design.blocks import MOST_CORRELATION
-from reliabudget.design.values import Chance
+from reliabudget.design.estimate import Estimate
 from reliabudget.model.exits import Array
 
-_Z = float(ndtri(0.95))  # A range is a 90% interval.
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
 
 
@@ -59,30 +58,34 @@ class Tries:
         return float(min(max((both - by_difficulty) / (first - by_difficulty), 0), 1))
 
     @property
-    def worth(self) -> float:
-        """How many tries, each on a task of its own, would tell as much."""
+    def shows_repeats(self) -> bool:
+        """Whether the event went both ways on tasks that were tried again. If not, nothing is known of repeats."""
+        return 0 < float(self.hits @ (self.tries - 1)) < self.pairs
+
+    def worth(self, repeats: float) -> float:
+        """How many tries, each on a task of its own, would tell as much. `repeats` serves where these show none."""
         tries = self.counts[1]
-        return tries / (1 + self.pairs / tries * self.repeat_rate())
+        return tries / (1 + self.pairs / tries * (self.repeat_rate() if self.shows_repeats else repeats))
 
-    def chance(self) -> Chance:
-        """The observed rate: as counts, or where the tries are `worth` fewer, as the range that those give.
+    def chance(self, repeats: float, origin: str) -> Estimate:
+        """The observed rate: as counts, or where the tries are `worth` fewer, with the range that those give."""
+        (hits, tries), worth = self.counts, self.worth(repeats)
+        if worth == tries:
+            return Estimate.counted(hits, tries, origin)
+        return Estimate.sampled(hits / tries, worth, origin)
 
-        The range is Wilson's interval. That is symmetric in log-odds about the rate, so evaluates to it.
-        """
-        hits, tries = self.counts
-        if self.worth == tries:
-            return Chance(hits / tries, f"{hits}/{tries}", (hits, tries))
-        reach = 2 * math.asinh(_Z / (2 * math.sqrt(self.worth * self.spread)))
-        low, high = expit(logit(hits / tries) + np.array([-reach, reach])).tolist()
-        return Chance.between(low, min(high, 1 - 2**-53))
+    @property
+    def telling_tasks(self) -> int:
+        """The tasks that were tried again and had the rarer result. What repeats is known from those."""
+        again = self.tries > 1
+        return int(min(np.sum(again & (self.hits > 0)), np.sum(again & (self.hits < self.tries))))
 
 
 def same_verdict(wrong: Tries, right: Tries) -> float | None:
     """The repeat rates of a flag on wrong and on right work, each weighted by the doubt that it settles."""
-    sides = [side for side in (wrong, right) if side.pairs]
+    if not (sides := [side for side in (wrong, right) if side.shows_repeats]):
+        return None
     weights = [side.counts[1] * side.spread for side in sides]
-    if not any(weights):
-        return 0.0 if sides else None
     return float(np.average([side.repeat_rate() for side in sides], weights=weights))
 
 

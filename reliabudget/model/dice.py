@@ -33,6 +33,7 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 BATCH = 2**16
+_UNDRAWN = -1
 
 # In order of gravity: blocks in a row end as the worst of them did. Past RAISED, the run is over.
 RIGHT, WRONG, RAISED, REJECTED, WRONG_ACTION, DUPLICATE_ACTION = range(6)
@@ -75,6 +76,8 @@ class Batch:
 
     def __init__(self, flow: Workflow, count: int, dice: np.random.Generator, *, count_calls: bool) -> None:
         self._dice, self._correlation, self._count_calls = dice, flow.correlation, count_calls
+        self._defaults = flow.repeats
+        self._paths: dict[Address, Ints] = defaultdict(lambda: np.full(count, _UNDRAWN))
         self._difficulty = dice.standard_normal(count)
         self.cost, self.seconds, self.wall_seconds = np.zeros((3, count))
         self.calls: dict[Address, NDArray[np.int32]] = defaultdict(lambda: np.zeros(count, np.int32))
@@ -96,15 +99,27 @@ class Batch:
                     if copies == block.repeat or not isinstance(block, Step)
                     else block.replace(repeat=copies)
                 )
+                if block.repeat > 1 and block.groups:
+                    self._forget_paths((*at, position), runs[going])
                 ending.add(going, self.RULES[block.kind](self, alike, *reached))
                 left -= copies
         return ending
+
+    def _forget_paths(self, at: Address, runs: Ints) -> None:
+        """A new copy of a block draws the paths in it afresh."""
+        for address, taken in self._paths.items():
+            if address[: len(at)] == at:
+                taken[runs] = _UNDRAWN
+
+    def _repeating(self, block: Block, key: str) -> float:
+        stated: float | None = getattr(block, key)
+        return self._defaults[key] if stated is None else stated
 
     def _steps(self, step: Step, at: Address, runs: Ints, wrong: Mask) -> Played:
         """Copies of a step in a row. Arrays have a row for each copy and a column for each run."""
         shape = step.repeat, len(runs)
         p = self._p_on_task(step, runs)
-        lasting_chance = (1 - p) * step.systematic
+        lasting_chance = (1 - p) * self._repeating(step, "systematic")
         roll = self._dice.random(shape)
         lasting, failed = roll < lasting_chance, roll < 1 - p
         samples = np.full(shape, step.votes)
@@ -146,8 +161,8 @@ class Batch:
         trying = np.arange(len(runs))
         side_by_side = self._all_attempts(gate, at, runs, wrong) if gate.at_once else []
         catch, false_alarm = np.full(len(runs), gate.catch), np.full(len(runs), gate.false_alarm)
-        if gate.same_verdict:
-            settled = self._happens(gate.same_verdict, len(runs))
+        if same_verdict := self._repeating(gate, "same_verdict"):
+            settled = self._happens(same_verdict, len(runs))
             for chance in (catch, false_alarm):
                 chance[settled] = self._happens(chance, len(runs))[settled]
         for retries_left in range(gate.retries, -1, -1):
@@ -244,12 +259,15 @@ class Batch:
         if self._count_calls:
             self.calls[at][runs] += loop.turns
         derailed = slips >= loop.derail_after
-        lasting = derailed & self._happens(loop.systematic, len(runs))
+        lasting = derailed & self._happens(self._repeating(loop, "systematic"), len(runs))
         return Played(np.where(derailed, WRONG, RIGHT), lasting, np.zeros(len(runs), bool))
 
     def _branch(self, branch: Branch, at: Address, runs: Ints, wrong: Mask) -> Played:
         shares = np.array([path.share for path in branch.paths])
         taken = self._dice.choice(len(shares), len(runs), p=shares / shares.sum())
+        if not branch.redrawn:
+            kept = self._paths[at]
+            taken = kept[runs] = np.where(kept[runs] == _UNDRAWN, taken, kept[runs])
         ending = Played.right(len(runs))
         for path in np.unique(taken).tolist():
             rows = np.flatnonzero(taken == path)
@@ -276,6 +294,8 @@ class Batch:
         right_lanes, wrong_lanes = np.zeros((2, len(runs)), np.int64)
         for index in self._side_by_side(len(groups), runs):
             going = np.flatnonzero(ending.state <= RAISED)
+            if isinstance(block, ForEach):
+                self._forget_paths(at, runs[going])
             lane = self._group(block, (*at, groups[index]), runs[going], wrong[going])
             ending.add(going, lane)
             right_lanes[going] += lane.state == RIGHT
@@ -293,7 +313,7 @@ class Batch:
         rho = self._correlation
         if not (rho and work.model_driven):
             return np.array([work.p])
-        return ndtr((ndtri(work.p) - rho**0.5 * self._difficulty[runs]) / np.sqrt(1 - rho))  # type: ignore[no-any-return]
+        return ndtr((ndtri(float(work.p)) - rho**0.5 * self._difficulty[runs]) / np.sqrt(1 - rho))  # type: ignore[no-any-return]
 
     def _happens(self, chance: float | Floats, count: int) -> Mask:
         return self._dice.random(count) < chance

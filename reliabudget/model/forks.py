@@ -24,8 +24,7 @@ def parallel_rule(parallels: Peers[Parallel]) -> Ruling:
 
 
 def _mixed(branch: Branch, paths: Sequence[Exits], tasks: Tasks) -> Exits:
-    shares = tasks.table(branch.paths, "share")
-    weighted = zip(shares / shares.sum(axis=0), paths, strict=True)
+    weighted = zip(tasks.shares(branch), paths, strict=True)
     return collect((way, share * amount) for share, path in weighted for way, amount in path.items())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reliabudget.design.blocks import Block, Blocks
-from reliabudget.model.evaluator import by_rule
+from reliabudget.model.evaluator import Evaluation, by_rule
 from reliabudget.model.exits import Exits, Indices, nothing, repeated, stack, take
 from reliabudget.model.rule import Peers, Rule
 from reliabudget.model.tasks import Tasks, between_batches, column
@@ -38,7 +38,9 @@ def exits_of(lists: Sequence[Blocks], tasks: Tasks) -> Exits:
     return take(joined.exits, joined.unchanged())
 
 
-def _ruled(rule: Rule, peers: list[Block], tasks: Tasks) -> Exits:
+def _ruled(rule: Rule | None, peers: list[Block], tasks: Tasks) -> Exits:
+    if rule is None:
+        return Evaluation([(gate.replace(repeat=1),) for gate in peers], tasks).exits
     inner = exits_of([group for block in peers for group in block.groups], tasks)
     first_group = starts(np.array([len(block.groups) for block in peers]))
 

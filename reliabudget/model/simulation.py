@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import (
@@ -21,6 +21,9 @@ from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Count, argument
 from reliabudget.model.dice import BATCH, Batch
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 MOST_RUNS = 10**7
 MOST_CALLS = 10**9
 MOST_ROUNDS = 10**6
@@ -28,7 +31,7 @@ _MOST_COUNTERS = 2**25
 
 
 @guarded
-def simulate(flow: Workflow, runs: int = 10_000, seed: int = 0) -> pd.DataFrame:
+def simulate(flow: Workflow, runs: int = 10_000, seed: int = 0) -> "pd.DataFrame":
     """Play runs by the rules: a row a run, with its `outcome`, `cost`, `seconds` and `wall_seconds`.
 
     `seconds` is work time. In `wall_seconds` lanes, items and tries made at once overlap.
@@ -40,6 +43,8 @@ def simulate(flow: Workflow, runs: int = 10_000, seed: int = 0) -> pd.DataFrame:
     >>> rb.simulate(rb.example("refund"), runs=100).shape
     (100, 4)
     """
+    import pandas as pd  # Not at the top, since the Designer also runs where there is none
+
     batches = [
         pd.DataFrame(
             {
@@ -54,15 +59,25 @@ def simulate(flow: Workflow, runs: int = 10_000, seed: int = 0) -> pd.DataFrame:
     return pd.concat(batches, ignore_index=True)
 
 
-def percentiles(simulated: pd.DataFrame) -> pd.DataFrame:
-    """The `cost` and `wall_seconds` that 50%, 90% and 99% of simulated runs stay within."""
-    levels = pd.Index([50, 90, 99], name="percentile")
-    totals = simulated[["cost", "wall_seconds"]]
-    return pd.DataFrame(np.percentile(totals, levels, axis=0, method="inverted_cdf"), levels, totals.columns)
+def percentiles(flow: Workflow, runs: int) -> list[tuple[int, float, float]]:
+    """Each of 50, 90 and 99, with the cost and the wall-clock seconds that so many runs in 100 stay within."""
+    played = [(batch.cost, batch.wall_seconds) for batch in _play(flow, runs, 0, BATCH, count_calls=False)]
+    levels = (50, 90, 99)
+    costs, seconds = np.percentile(np.hstack(played), levels, axis=1, method="inverted_cdf").T.tolist()
+    return list(zip(levels, costs, seconds, strict=True))
+
+
+class Load(NamedTuple):
+    name: str
+    kind: str
+    one_pass_calls: float
+    mean_calls: float
+    p99_calls: float
+    multiplier: float
 
 
 @guarded
-def step_load(flow: Workflow, runs: int = 10_000, seed: int = 0) -> pd.DataFrame:
+def step_load(flow: Workflow, runs: int = 10_000, seed: int = 0) -> "pd.DataFrame":
     """How often each step and loop is called in a run: a row for each, in the order written.
 
     A loop's turn is a call, and so is a whole vote. `one_pass_calls` is the average with no retry and no
@@ -75,6 +90,12 @@ def step_load(flow: Workflow, runs: int = 10_000, seed: int = 0) -> pd.DataFrame
     >>> list(rb.step_load(rb.example("chain"), runs=100).one_pass_calls)
     [50.0]
     """
+    import pandas as pd
+
+    return pd.DataFrame(loads(flow, runs, seed), columns=Load._fields)
+
+
+def loads(flow: Workflow, runs: int, seed: int = 0) -> list[Load]:
     steps = list(one_pass(flow))
     tallies: dict[Address, Counter[int]] = {address: Counter() for address, _, _ in steps}
     batch_size = min(BATCH, _MOST_COUNTERS // max(1, len(steps)))
@@ -89,11 +110,9 @@ def step_load(flow: Workflow, runs: int = 10_000, seed: int = 0) -> pd.DataFrame
         seen, weights = list(tallies[address]), list(tallies[address].values())
         mean = np.average(seen, weights=weights)
         p99 = np.percentile(seen, 99, weights=weights, method="inverted_cdf")
-        multiplier = mean / plain if plain else math.inf if mean else 1.0
-        rows.append((step.name, step.kind, plain, mean, p99, multiplier))
-    return pd.DataFrame(
-        rows, columns=["name", "kind", "one_pass_calls", "mean_calls", "p99_calls", "multiplier"]
-    )
+        beyond_one_pass = math.inf if mean else 1.0
+        rows.append(Load(step.name, step.kind, plain, mean, p99, mean / plain if plain else beyond_one_pass))
+    return rows
 
 
 def most_runs(flow: Workflow) -> int:

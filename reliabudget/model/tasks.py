@@ -3,19 +3,18 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 from threadpoolctl import ThreadpoolController
 
-from reliabudget.design.blocks import Block, Loop, Work, Workflow
+from reliabudget.design.blocks import Block, Branch, Loop, Work, Workflow
 from reliabudget.design.edits import walk
 from reliabudget.design.record import Record
-from reliabudget.design.values import doubt_of
-from reliabudget.model.exits import Array
+from reliabudget.model.exits import Array, Indices
 
 _REACH, _STRETCH = 6, 4.5  # The grid spreads out towards its ends, to reach difficulties of ±8.
 _FINEST_STEP = 2**-13
@@ -29,8 +28,10 @@ between_batches: ContextVar[Callable[[], None]] = ContextVar("between_batches", 
 
 def measurement(record: Record, key: str) -> Hashable:
     """Blocks with one name and the same number are copies that rest on one measurement or guess."""
+    if isinstance(record, Branch):  # Its shares are drawn together.
+        return record.name, key, *((path.name, path.share) for path in record.paths)
     value = getattr(record, key)
-    return record.name, key, doubt_of(value) or value
+    return key if value is None else (record.name, key, value)  # Those that state none share the default.
 
 
 def column(records: Sequence[Record], key: str) -> Array:
@@ -40,23 +41,57 @@ def column(records: Sequence[Record], key: str) -> Array:
 
 @dataclass(frozen=True)
 class Tasks:
-    """A batch of tasks, each with a difficulty `z` and, for ranges, its own draw of the measured inputs."""
+    """A batch of tasks, each with a difficulty `z` and, for ranges, its own draw of the inputs."""
 
-    correlation: float = 0
+    correlation: float
+    defaults: Mapping[str, float]  # For the blocks that do not say what repeats
     z: Array = field(default_factory=lambda: np.zeros(1))
     draws: Mapping[Hashable, Array] = field(default_factory=dict)
     stop_at_skips: bool = False  # Ends a run at its first skipped approval, to count policy violations.
     lasting: Literal["fail", "succeed", "stop"] = "fail"  # What lasting failures do. pass^k tries all three.
+    paths: Mapping[int, Indices] = field(default_factory=dict)  # Each task's, by the id of a pinned branch
+    copies: int = 1  # How often the same tasks follow each other, each time on other paths
+
+    @classmethod
+    def of(cls, flow: Workflow, z: Array | None = None) -> Self:
+        return cls(flow.correlation, flow.repeats, np.zeros(1) if z is None else z)
+
+    def on_paths(self, paths: Mapping[int, Indices], count: int) -> Self:
+        """Every task on each of `count` combinations of paths."""
+        on_each = {branch: taken.repeat(len(self.z)) for branch, taken in paths.items()}
+        return replace(self, z=np.tile(self.z, count), paths=on_each, copies=count)
+
+    def on_no_path(self) -> Self:
+        return replace(self, z=self.z[: len(self.z) // self.copies], paths={}, copies=1)
+
+    def _drawn(self, record: Record, key: str) -> Array | None:
+        drawn = self.draws.get(measurement(record, key)) if self.draws else None
+        return drawn if drawn is None or self.copies == 1 else np.tile(drawn, self.copies)
 
     def chance(self, record: Record, key: str) -> Array | float:
-        stated = float(getattr(record, key) or 0)
-        return self.draws.get(measurement(record, key), stated) if self.draws else stated
+        if (drawn := self._drawn(record, key)) is not None:
+            return drawn
+        stated = getattr(record, key)
+        return float(self.defaults.get(key, 0) if stated is None else stated)
 
     def table(self, records: Sequence[Record], key: str) -> Array:
         """A `column` of chances, widened to each task's own where they are drawn."""
         if self.draws and any(measurement(record, key) in self.draws for record in records):
-            return np.array([np.broadcast_to(self.chance(record, key), self.z.shape) for record in records])
-        return column(records, key)
+            table = np.empty((len(records), len(self.z)))
+            for row, record in zip(table, records, strict=True):
+                row[:] = self.chance(record, key)
+            return table
+        stated = column(records, key)
+        return np.where(np.isnan(stated), self.defaults[key], stated) if key in self.defaults else stated
+
+    def shares(self, branch: Branch) -> Array:
+        """A row for each path: the chance that each task takes it."""
+        if (taken := self.paths.get(id(branch))) is not None:
+            return np.eye(len(branch.paths))[:, taken]
+        drawn = self._drawn(branch, "share")
+        weights = column(branch.paths, "share") if drawn is None else drawn
+        shares: Array = weights / weights.sum(axis=0)
+        return shares
 
     def with_lasting(self, right: Array, lasting: Array) -> tuple[Array, Array, Array]:
         """The chances of ending right, failing lastingly and stopping the run, as `lasting` has it."""
@@ -94,7 +129,9 @@ def average(flow: Workflow, measure: Callable[[Tasks], Array], cells: int = 0, r
     `cells` counts the blocks that `measure` evaluates beyond the workflow's own.
     """
     with one_thread():
-        return _integrate(flow, measure, cells, rough) if flow.correlation else measure(Tasks())[..., 0]
+        return (
+            _integrate(flow, measure, cells, rough) if flow.correlation else measure(Tasks.of(flow))[..., 0]
+        )
 
 
 def has_kink(block: Block) -> bool:
@@ -113,7 +150,7 @@ def _integrate(flow: Workflow, measure: Callable[[Tasks], Array], cells: int, ro
         z = _STRETCH * np.sinh(grid / _STRETCH)
         weights = (np.exp(-(z**2) / 2) * np.cosh(grid / _STRETCH) * masks).T
         batches = in_batches(len(z), flow.blocks_inside + cells)
-        parts = [measure(Tasks(flow.correlation, z[each])) @ weights[each] for each in batches]
+        parts = [measure(Tasks.of(flow, z[each])) @ weights[each] for each in batches]
         return np.moveaxis(np.sum(parts, axis=0), -1, 0), weights.sum(axis=0)
 
     # Drift puts a kink in the curve, where two grids can agree by luck. There it takes three.

@@ -7,7 +7,7 @@ from reliabudget.analysis.chains import gated_chain, vote_margin
 from reliabudget.analysis.compounding import TypicalStep, chain_success, horizon, most_steps, required_p
 from reliabudget.analysis.outcomes import what_if
 from reliabudget.analysis.result import evaluate
-from reliabudget.design.blocks import CHANCE, MOST_CORRELATION, Block, Gate, Loop, Model, Workflow
+from reliabudget.design.blocks import CHANCE, MOST_CORRELATION, TYPICAL, Block, Gate, Loop, Model, Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.design.record import Record, declared, spec
 from reliabudget.design.values import Choice, Count, Probability, Text, argument
@@ -34,7 +34,7 @@ class Answer(NamedTuple):
 
 
 def _alone(block: Block, correlation: float = 0) -> Workflow:
-    return Workflow(steps=(block,), correlation=correlation)
+    return Workflow(steps=(block,), correlation=correlation, defaults=dict.fromkeys(TYPICAL, 0))
 
 
 def _success(flow: Workflow) -> str:
@@ -68,7 +68,7 @@ class Compounding(Question):
         if self.solve_for == "p":
             p = required_p(n, self.target)
             headline, fields = (
-                f"To reach {target} over {plural(n, 'step')}, each needs {percent(p, 3)}.",
+                f"To reach {target} over {plural(n, 'step')}, each needs {percent(p, 3, up=True)}.",
                 "n target",
             )
         elif self.solve_for == "n":
@@ -96,7 +96,8 @@ class Gates(Question):
     title = "What gates buy"
     how_to_read = (
         "Success falls with each step, and comes back up at a gate by as much as it catches and retries. "
-        "Each retry is a fresh chance, unless some failures last."
+        "It starts at the textbook case, in which each retry is a fresh chance. Typically two failures in three "
+        "last, and half of all verdicts never change."
     )
     p: float = spec(CHANCE, *_P, default=0.99)
     n: int = spec(_STEPS, *_N, default=50)
@@ -130,7 +131,8 @@ class Consistency(Question):
     kind = "consistency"
     title = "Capable, or reliable"
     how_to_read = (
-        "pass@k needs one of k trials to pass, and pass^k needs all. Hard tasks pull the two together."
+        "pass@k needs one of k trials to pass, and pass^k needs all. It starts at the textbook case, in which each "
+        "trial is a fresh chance. Hard tasks and failures that last pull the two together."
     )
     p: float = spec(CHANCE, *_P, default=0.9)
     n: int = spec(_STEPS, *_N, default=1)
@@ -189,7 +191,8 @@ class Votes(Question):
     kind = "votes"
     title = "A million steps, by voting"
     how_to_read = (
-        "Each step is sampled until one answer leads by a margin. Votes cannot mend a failure that lasts."
+        "Each step is sampled until one answer leads by a margin. It starts at the textbook case, in which each "
+        "sample is a fresh chance. Votes cannot mend a failure that lasts."
     )
     p: float = spec(CHANCE, *_P, default=0.9978)
     n: int = spec(_STEPS, *_N, default=1_048_575)

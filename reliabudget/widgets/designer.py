@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import traitlets
 
 from reliabudget.analysis.assessment import assess
-from reliabudget.analysis.sentences import against_baseline, if_repeating, notes
-from reliabudget.design.blocks import Workflow
+from reliabudget.analysis.inputs import defaults_that_matter
+from reliabudget.analysis.outcomes import success
+from reliabudget.analysis.sentences import against_baseline, notes
+from reliabudget.design.blocks import TYPICAL, Workflow
 from reliabudget.design.files.shipped import example
-from reliabudget.design.repeats import assume_repeats
 from reliabudget.views.report.pages import render
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.filing import Filing, opened
@@ -20,10 +21,29 @@ from reliabudget.widgets.offers import Offers
 from reliabudget.widgets.tabs import TABS
 from reliabudget.widgets.tabs.section import Section
 from reliabudget.widgets.workspace import Workspace
+from reliabudget.words import percents_apart
 
 # How long the page waits before it asks for slow work: after a drag, after anything else, and again.
 _AFTER_DRAG_MS, _AT_ONCE_MS, _AGAIN_MS = 250, 1, 80
 _MOMENT_SECONDS = 0.03
+
+
+class _Retries(NamedTuple):
+    """One side of the verdict's switch."""
+
+    defaults: dict[str, float]
+    meaning: str
+
+    def is_in(self, flow: Workflow) -> bool:
+        return flow.repeats == TYPICAL | self.defaults
+
+
+_RETRIES = {
+    "realistic": _Retries({}, "Two failures in three come back on a retry, as they typically do."),
+    "textbook": _Retries(
+        dict.fromkeys(TYPICAL, 0), "Every retry is a fresh chance, unless its block says otherwise."
+    ),
+}
 
 
 class Designer(LiveWidget):
@@ -117,7 +137,9 @@ class Designer(LiveWidget):
         page = render(
             "widgets/designer.html",
             notes=workspace.background(notes, workspace.flow, spread.value) if spread.ready else spread,
-            repeating=workspace.background(if_repeating, workspace.flow),
+            spread=spread.value if spread.ready else None,
+            repeating=workspace.background(defaults_that_matter, workspace.flow),
+            retries=_RETRIES,
             against=[
                 against_baseline(result.value.figures, each.value.figures, workspace.flow.currency)
                 for each in baselines
@@ -155,9 +177,14 @@ class Designer(LiveWidget):
     def _on_redo(self) -> None:
         self._editor.redo()
 
-    def _on_assume_repeats(self) -> None:
-        self._editor.replace_design(assume_repeats(self._editor.flow))
-        self._screen.tell("Typical values are in, marked as assumed. Undo takes them out.")
+    def _on_retries(self, how: str) -> None:
+        before = self._editor.flow
+        self._editor.replace_design(after := before.replace(defaults=_RETRIES[how].defaults))
+        if after != before:
+            was, now = percents_apart(success(before), success(after))
+            self._screen.tell(
+                f"{_RETRIES[how].meaning} Success goes from {was} to {now}. Undo takes it back."
+            )
 
     def _own_forms(self) -> list[Form[Any]]:
         """Those that hold a tab's settings, and no part of the design."""

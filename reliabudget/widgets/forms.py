@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from reliabudget.analysis.compounding import from_nines, nines
-from reliabudget.design.blocks import Block, ListOf, Priced
+from reliabudget.analysis.fields import entry_label
+from reliabudget.design.blocks import BASES, TYPICAL, Block, ListOf, Priced
 from reliabudget.design.blocks.base import Recounted
 from reliabudget.design.errors import FieldError
+from reliabudget.design.files.published import Seen, seen_for
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import (
     Choice,
@@ -16,12 +18,9 @@ from reliabudget.design.values import (
     Probability,
     Table,
     Text,
-    Unstated,
     argument,
     written,
 )
-from reliabudget.widgets.hints import SeenCheck, checks_seen
-from reliabudget.words import LABELS
 
 R = TypeVar("R", bound=Record)
 
@@ -59,7 +58,7 @@ class Field(NamedTuple):
     slider: Slider | None
     options: tuple[str, ...]
     placeholder: str = ""
-    seen: Sequence[SeenCheck] = ()
+    seen: Sequence[Seen] = ()
 
 
 def _recounted(record: Record) -> Mapping[str, Recounted]:
@@ -67,17 +66,22 @@ def _recounted(record: Record) -> Mapping[str, Recounted]:
 
 
 def changed(record: R, key: str, value: Any) -> R:
-    """A record with one field set. An empty value is the default, and "limits.cost" is an entry of a table."""
+    """A record with one field set. An empty value is the default.
+
+    "limits.cost" is an entry of a table, and "p.basis" is the basis of a number.
+    """
     value = None if isinstance(value, str) and not value.strip() else value
     table, _, entry = key.partition(".")
     if value is not None and (known := _recounted(record).get(key)):
         holds: Any = specs(type(record))[key].holds
         value = argument(key, value, Count(holds.least + known.more, holds.most + known.more)) - known.more
-    if entry:
+    if entry == "basis":
+        value = getattr(record, table).recorded(argument(key, value, Choice(BASES)))
+    elif entry:
         value = {
             name: each for name, each in {**getattr(record, table), entry: value}.items() if each is not None
         }
-    return (record.edited if isinstance(record, Block) else record.replace)(**{table: value})
+    return record.replace(**{table: value})
 
 
 def typed_fields(record: Record) -> list[str]:
@@ -132,16 +136,14 @@ class Form(Generic[R]):
         holds, _, label, help = specs(type(self.record))[table]
         value = getattr(self.record, table)
         if isinstance(holds, Table):
-            holds, value, label, help = holds.entries[entry], value.get(entry), LABELS[entry], ""
+            holds, value, label, help = holds.entries[entry], value.get(entry), entry_label(entry), ""
         if known := _recounted(self.record).get(key):
             value, label, help = value + known.more, known.label, known.help
         if unit := self._unit(key):
             label = f"{label} ({unit})"
         if key == "p" and getattr(holds, "ranged", False):
             help += " Type 95%, 47/50, or for a guess 90% to 98%."
-        # Typing the default says something, so it must be a change.
-        is_unstated = isinstance(value, Unstated) and not isinstance(holds, Choice)
-        value = None if is_unstated else value
+        takes_default = value is None and (entry or key) in TYPICAL
         text = (
             "" if value in (None, "") else f"{value:.4g}" if key == "correlation" else written(value, holds)
         )
@@ -159,15 +161,15 @@ class Form(Generic[R]):
             problem,
             self._slider(key, holds, value),
             getattr(holds, "options", ()),
-            "not stated" * is_unstated,
-            checks_seen(self._checker()) if key == "catch" else [],
+            "default" if takes_default else "",
+            seen_for(key, self._checker()),
         )
 
     def _slider(self, key: str, holds: object, value: Any) -> Slider | None:
         if isinstance(holds, Probability) and key in _IN_NINES:
             return Slider(min(nines(value), _MOST_NINES), 0.02 * holds.exclusive, _MOST_NINES, 0.02)
         if isinstance(holds, Probability) and key in _LINEAR:
-            return Slider(float(value or 0), 0, holds.most, 0.01)
+            return Slider(float(TYPICAL.get(key, 0) if value is None else value), 0, holds.most, 0.01)
         if isinstance(holds, Count) and self.count_sliders and value <= _LONGEST_SLIDER:
             return Slider(value, holds.least, min(holds.most, _LONGEST_SLIDER), 1)
         return None

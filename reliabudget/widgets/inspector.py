@@ -9,7 +9,7 @@ from reliabudget.design.record import Record, specs
 from reliabudget.widgets.editor import Editor, kinds_to_become
 from reliabudget.widgets.forms import Form, typed_fields
 
-_LAST = ("cost", "seconds", "repeat", "category", "basis", "source", "note", "effort", "p_max")
+_LAST = ("cost", "seconds", "repeat", "category", "source", "note", "effort", "p_max")
 
 
 def _fields(block: Block) -> tuple[str, str]:
@@ -17,7 +17,7 @@ def _fields(block: Block) -> tuple[str, str]:
     first = block.main_fields.split()
     if block.acts and "irreversible" in first:
         first.append("idempotent")
-    rest = [key for key in typed_fields(block) if key not in (*first, "origin")]
+    rest = [key for key in typed_fields(block) if key not in (*first, "basis", "origin")]
     return " ".join(first), " ".join(sorted(rest, key=lambda key: _LAST.index(key) if key in _LAST else -1))
 
 
@@ -85,13 +85,7 @@ class Inspector:
             except FieldError as error:
                 form.refuse(key, value, error)
             else:
-                changes = {
-                    k: getattr(edited, k)
-                    for k in specs(type(block))
-                    if getattr(edited, k) != getattr(block, k)
-                }
-                changes.pop("basis", None)
-                self.editor.replace_block(block.edited(**changes), gesture, at)
+                self.editor.replace_block(edited, gesture, at)
 
     def _unmended(self) -> dict[Address, str]:
         """The names of the other blocks that hold something typed wrongly."""

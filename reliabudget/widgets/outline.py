@@ -58,7 +58,7 @@ def _places(blocks: Blocks, at: Address, depth: int) -> Iterator[Place]:
 
 def _basis(block: Block) -> str:
     """That of the number on its row. Empty where there is nothing to doubt, as for code that never fails."""
-    return next((each.basis for each in inputs_of(block) if each.value in block.key_chances()), "")
+    return next((each.value.basis for each in inputs_of(block) if each.value in block.key_chances()), "")
 
 
 def around_selection(

@@ -1,28 +1,22 @@
 """The worked cases, whose values come from a separate implementation."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 import reliabudget as rb
-
-CASES = [
-    path for path in sorted(Path(__file__).parents[1].glob("cases/*/*.yaml")) if path.parent.name != "options"
-]
+from tests.worked_cases import CASES, design_of, expected_of
 
 
 def test_the_cases_are_all_here():
-    assert len(CASES) == 73
+    assert len(CASES) == 87
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_worked_case(path):
-    flow = rb.load(path)
+    flow = design_of(path)
     result = rb.evaluate(flow)
     budget = result.budget
-    expected = json.loads(path.with_suffix(".expected.json").read_text())
-    found = result.to_dict() | {
+    expected = expected_of(path)
+    found = vars(result) | {
         "pass^8": result.pass_hat(8),
         "pass@8": result.pass_at(8),
         "spend": list(budget.spend[budget.depth == 0]),

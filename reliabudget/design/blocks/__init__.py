@@ -4,13 +4,8 @@
 """
 
 from reliabudget.design.blocks.base import (
-    ASSUMED,
-    BASES,
-    CALIBRATED,
     CHANCE,
     KINDS,
-    MEASURED,
-    REQUIREMENT,
     Block,
     Blocks,
     Container,
@@ -18,6 +13,7 @@ from reliabudget.design.blocks.base import (
     Node,
     Priced,
     Starter,
+    routes_in,
     unchecked_in,
 )
 from reliabudget.design.blocks.checks import Check, Checker, Gate, Revise
@@ -34,8 +30,10 @@ from reliabudget.design.blocks.whole import (
     OUTCOMES,
     TOO_DEEP,
     TOO_MANY_BLOCKS,
+    TYPICAL,
     Workflow,
 )
+from reliabudget.design.estimate import ASSUMED, BASES, CALIBRATED, MEASURED, REQUIREMENT
 
 _ALL: list[type[Block]] = [
     Model,
@@ -55,8 +53,7 @@ KINDS.update({each.kind: each for each in _ALL})
 __all__ = [
     "ASSUMED", "BASES", "CALIBRATED", "CHANCE", "FORMAT_VERSION", "HARMS", "KINDS", "MEASURED", "MOST_BLOCKS",
     "MOST_CORRELATION", "MOST_LANES", "MOST_NESTING", "OUTCOMES", "REQUIREMENT", "STARTING_P", "TOO_DEEP",
-    "TOO_MANY_BLOCKS", "Approval", "Block", "Blocks", "Branch", "Change", "Check", "Checker", "Code", "Container",
-    "ForEach", "Fork", "Gate", "Handoff", "Human",
-    "Lane", "ListOf", "Loop", "Model", "Node", "Option", "Parallel", "Path", "Priced",
-    "Revise", "Starter", "Step", "Work", "Workflow", "unchecked_in",
+    "TOO_MANY_BLOCKS", "TYPICAL", "Approval", "Block", "Blocks", "Branch", "Change", "Check", "Checker", "Code",
+    "Container", "ForEach", "Fork", "Gate", "Handoff", "Human", "Lane", "ListOf", "Loop", "Model", "Node", "Option",
+    "Parallel", "Path", "Priced", "Revise", "Starter", "Step", "Work", "Workflow", "routes_in", "unchecked_in",
 ]  # fmt: skip

@@ -1,36 +1,25 @@
 """What every block has, and the questions that generic code asks of it."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Any, ClassVar, NamedTuple, Self, SupportsFloat, TypeAlias
 
 from reliabudget.design.errors import FieldError, InputError, quoted
+from reliabudget.design.estimate import BASES, Estimate
 from reliabudget.design.record import Given, Record, declared, spec, specs
 from reliabudget.design.unchecked import Unchecked
-from reliabudget.design.values import (
-    Amount,
-    Choice,
-    Count,
-    Probability,
-    Text,
-    Unstated,
-    UnstatedWord,
-    counts_of,
-    written,
-)
-
-BASES = MEASURED, ASSUMED, CALIBRATED, REQUIREMENT = "measured", "assumed", "calibrated", "required"
-_IMPLIED = UnstatedWord(ASSUMED), UnstatedWord(MEASURED)
+from reliabudget.design.values import Amount, Choice, Count, Probability, Text
 
 CHANCE = Probability()
 OWN_CHANCE = Probability(ranged=True)
 KINDS: dict[str, type["Block"]] = {}
 
 Blocks: TypeAlias = "tuple[Block, ...]"
-AChance: TypeAlias = Given[float, SupportsFloat | str]
-MaybeAChance: TypeAlias = Given[float | None, SupportsFloat | str | None]
+AChance: TypeAlias = Given[Estimate, SupportsFloat | str | Mapping[str, Any]]
+MaybeAChance: TypeAlias = Given[Estimate | None, SupportsFloat | str | Mapping[str, Any] | None]
 Steps: TypeAlias = "Given[Blocks, Iterable[Block | Mapping[str, Any]]]"
 
 
@@ -88,6 +77,15 @@ class Recounted(NamedTuple):
     more: int
 
 
+@cache
+def _chance_fields(kind: str) -> list[str]:
+    return [
+        key
+        for key, each in specs(KINDS[kind]).items()
+        if isinstance(each.holds, Probability) and key != "p_max"
+    ]
+
+
 @declared
 class Node(Record):
     """A workflow or a block. What it holds is in `groups`: a list of blocks for each body, path or lane."""
@@ -120,19 +118,21 @@ class Block(Node):
     title: ClassVar[str]  # What users call this kind
     main_fields: ClassVar[str]  # The few that matter. A form folds the rest away
     model_driven: ClassVar[bool] = False  # Whether task difficulty reaches its own `p`
+    key_field: ClassVar[str] = ""  # The chance that matters most, if it has one
 
     repeat: int = spec(Count(1, 10**9), "Repeat", "This many copies in a row.", default=1)
     category: str = spec(
         Text(1_000), "Category", "Groups the spend: reasoning, retrieval, tool, or any label.", default=""
     )
-    basis: Given[str, str | None] = spec(
+    # Given, these two go to the block's numbers. Read, they are those of its key number.
+    basis: str | None = spec(
         Choice(BASES),
         "Basis",
-        "Measured, assumed, calibrated or required. Unstated, counts are measured and the rest assumed.",
-        default=_IMPLIED[False],
+        "Measured, assumed, calibrated or required, for each chance written here that states none of its own.",
+        default=None,
     )
     source: str = spec(Text(), "Source", "Where its numbers come from, in your words.", default="")
-    origin: str = spec(Text(), "Origin", "What the tool that set its numbers took them from.", default="")
+    origin: str = spec(Text(), "Origin", "What a tool took its key number from.", default="")
     note: str = spec(Text(), "Note", "Anything else that a reviewer should know.", default="")
 
     @classmethod
@@ -143,10 +143,6 @@ class Block(Node):
     @abstractmethod
     def in_brief(self) -> str:
         """One copy's main numbers, in a few words."""
-
-    @abstractmethod
-    def key_chances(self) -> Sequence[float | None]:
-        """The chances that its `basis` is about."""
 
     @abstractmethod
     def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
@@ -197,8 +193,18 @@ class Block(Node):
 
     @property
     def repeats_by(self) -> str | None:
-        """The field that says how far a second try repeats the first, where it has a typical value."""
+        """The field that says how far a second try repeats the first. Left empty, it is the design's default."""
         return None
+
+    @property
+    def routes(self) -> int:
+        """How many combinations of paths a task can keep in one copy of it."""
+        return 1
+
+    @property
+    def keeps_paths(self) -> bool:
+        """Whether it retries work in which a task keeps to a path."""
+        return False
 
     @property
     def tries_again(self) -> bool:
@@ -230,36 +236,49 @@ class Block(Node):
         """Whether task difficulty reaches it: it is, or holds, a model step or a loop."""
         return self.model_driven or any(block.holds_model for group in self.groups for block in group)
 
-    def chances(self) -> Iterator[tuple[Record, str]]:
-        """Each chance that the figures rest on, as the record that has it and its field."""
-        for record in (self, *self.parts):
-            for key, each in specs(type(record)).items():
-                if (
-                    isinstance(each.holds, Probability)
-                    and key != "p_max"
-                    and getattr(record, key) is not None
-                ):
-                    yield record, key
+    def chances(self) -> Iterator[tuple[str, int | None]]:
+        """Each chance that the figures rest on: its field, and for a share, which path has it."""
+        for key in _chance_fields(self.kind):
+            if getattr(self, key) is not None:
+                yield key, None
 
     def estimates(self, key: str, value: float) -> bool:
         """Whether a plain chance is a claim about the world, and not a way to say how the block is built."""
         return 0 < value < 1
 
-    def edited(self, **changes: Any) -> Self:
-        """As a user's typing leaves it: a new key number no longer rests on what the old one did."""
-        block = self.replace(**changes)
-        is_same = block.key_chances() == self.key_chances() or "basis" in changes
-        return block if is_same else block.replace(basis=None, origin=None)
+    def key_chances(self) -> Sequence[Estimate]:
+        """The chances that its `basis` is about."""
+        number = vars(self).get(self.key_field)
+        return () if number is None else (number,)
 
-    def restated(self, basis: str, key: str, value: float) -> Self:
-        """With one number that a tool chose, and the old one on record."""
-        return self.replace(basis=basis, origin=f"was {written(getattr(self, key))}", **{key: value})
+    def stated(self) -> dict[str, Any]:
+        fields = super().stated()
+        if self.key_chances():
+            del fields["basis"]
+            fields.pop("origin", None)
+        return fields
 
-    def _read(self, keys: Iterable[str]) -> None:
+    def _read(self, keys: Collection[str]) -> None:
         super()._read(keys)
-        if isinstance(self.basis, Unstated):
-            chances = self.key_chances()
-            vars(self)["basis"] = _IMPLIED[bool(chances) and all(map(counts_of, chances))]
+        basis = self.basis if "basis" in keys else None
+        origin = self.origin if "origin" in keys else ""
+        if basis or origin:
+            vars(self).update(self._recorded(basis, origin or None, keys))
+        if numbers := self.key_chances():
+            vars(self).update(basis=numbers[0].basis, origin=numbers[0].origin)
+
+    def _recorded(self, basis: str | None, origin: str | None, given: Collection[str]) -> dict[str, Any]:
+        """The fields that change when a basis and an origin are stated for the block as a whole."""
+        changes = {}
+        for key, _ in self.chances():
+            number = getattr(self, key)
+            if key in given and number.has_record:
+                continue
+            if key == self.key_field:
+                changes[key] = number.recorded(basis, origin)
+            elif key in given and (number.has_doubt or self.estimates(key, number)):
+                changes[key] = number.recorded(basis)
+        return changes
 
 
 @declared
@@ -285,6 +304,10 @@ class Container(Block):
     def can_skip(self) -> bool:
         return any(block.can_skip for group in self.groups for block in group)
 
+    @cached_property
+    def routes(self) -> int:
+        return math.prod(map(routes_in, self.groups))
+
 
 @declared
 class Priced(Block):
@@ -292,6 +315,11 @@ class Priced(Block):
 
     cost: float = spec(Amount(), "Cost", "Money each time it runs: a call, a turn or a check.", default=0)
     seconds: float = spec(Amount(), "Seconds", "Work time each time it runs.", default=0)
+
+
+def routes_in(blocks: Blocks) -> int:
+    """How many combinations of paths a task can keep in these blocks. Copies draw their own, and add none."""
+    return math.prod(block.routes for block in blocks if block.repeat == 1)
 
 
 def unchecked_in(blocks: Blocks) -> Unchecked:

@@ -1,16 +1,13 @@
 """What a change does to a list of blocks."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
-from statistics import NormalDist
 from typing import Any
 
-from reliabudget.design.blocks.base import ASSUMED, Block, Blocks, ListOf
+from reliabudget.design.blocks.base import Block, Blocks, ListOf
 from reliabudget.design.blocks.options import Change, Option
 from reliabudget.design.blocks.steps import Work
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.record import specs
-from reliabudget.design.values import Chance, counts_of, range_of
 
 _Found = frozenset[str]
 
@@ -78,7 +75,7 @@ class _Changer:
     def done_to(self, block: Block) -> Blocks:
         change = self.change
         if change.set is not None:
-            return (block.edited(**change.set),)
+            return (block.replace(**change.set),)
         if change.scale is not None:
             return (_scaled(block, change.scale),)
         if change.wrap is not None:
@@ -104,24 +101,8 @@ def _scaled(block: Block, factors: Mapping[str, float]) -> Block:
             raise InputError(f"the {block.kind} {quoted(block.name)} has no {name} of its own to scale.")
         if factor != 1:
             value = getattr(block, key)
-            changes |= (
-                {"p": _with_failures(value, factor), "basis": ASSUMED}
-                if key == "p"
-                else {key: value * factor}
-            )
+            changes[key] = value.with_failures(factor) if key == "p" else value * factor
     return block.replace(**changes)
-
-
-def _with_failures(p: float, factor: float) -> Chance:
-    """A range keeps its spread in log-odds, and counts become a range of theirs."""
-    new, spread = max(0.0, 1 - factor * (1 - p)), 1.0
-    if ends := range_of(p):
-        spread = math.sqrt(ends[1] / (1 - ends[1]) * (1 - ends[0]) / ends[0])
-    elif counts := counts_of(p):
-        hits, misses = counts[0] + 0.5, counts[1] - counts[0] + 0.5
-        spread = math.exp(NormalDist().inv_cdf(0.95) * math.sqrt(1 / hits + 1 / misses))
-    low, high = new / (new + (1 - new) * spread), new / (new + (1 - new) / spread)
-    return Chance.between(low, high) if spread > 1 and 0 < low < high < 1 else Chance(new)
 
 
 def taker(option: Option) -> Callable[[Blocks], Blocks]:

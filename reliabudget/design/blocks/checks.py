@@ -1,6 +1,7 @@
 """The blocks that judge work: gates, and critics that send it back for revision."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Self
 
 from reliabudget.design.blocks.base import (
@@ -14,16 +15,19 @@ from reliabudget.design.blocks.base import (
     Recounted,
     Starter,
     Steps,
+    routes_in,
 )
 from reliabudget.design.record import declared, spec
 from reliabudget.design.unchecked import Unchecked
-from reliabudget.design.values import UNSAID, Amount, Choice, Count, Flag, written
+from reliabudget.design.values import Amount, Choice, Count, Flag, written
 from reliabudget.words import plural
 
 
 @declared
 class Check(Priced):
     """Anything that flags work."""
+
+    key_field = "catch"
 
     catch: AChance = spec(OWN_CHANCE, "Catches wrong work", "The chance that it flags work that is wrong.")
     false_alarm: AChance = spec(
@@ -32,9 +36,6 @@ class Check(Priced):
 
     def in_brief(self) -> str:
         return f"catches {written(self.catch)}"
-
-    def key_chances(self) -> Sequence[float]:
-        return (self.catch,)
 
     def estimates(self, key: str, value: float) -> bool:
         return super().estimates(key, value) or (key == "catch" and value == 1)
@@ -62,7 +63,9 @@ class Checker(Check, Container):
 
     @property
     def caveat(self) -> str:
-        return "It checks nothing: it is empty, and does not judge earlier work." * self.checks_nothing
+        return (
+            "It checks nothing: it is empty, and does not judge earlier work." if self.checks_nothing else ""
+        )
 
     def disarmed(self) -> "Gate":
         """A block that acts as its body alone, which keeps its addresses."""
@@ -87,11 +90,11 @@ class Gate(Checker):
     sees_earlier: bool = spec(
         Flag(), "Sees earlier work", "It also judges the work that came in.", default=False
     )
-    same_verdict: AChance = spec(
+    same_verdict: MaybeAChance = spec(
         OWN_CHANCE,
         "Same verdict",
-        "The share of tasks on which the check never changes its mind.",
-        default=UNSAID,
+        "The share of tasks on which the check never changes its mind. Empty is the design's default.",
+        default=None,
     )
     keep_last: bool = spec(
         Flag(),
@@ -149,6 +152,10 @@ class Gate(Checker):
     @property
     def tries_again(self) -> bool:
         return self.retries > 0
+
+    @cached_property
+    def keeps_paths(self) -> bool:
+        return self.tries_again and routes_in(self.steps) > 1
 
     @property
     def groups(self) -> tuple[Blocks, ...]:

@@ -3,8 +3,9 @@
 import itertools
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, Self
 
 from reliabudget.design.blocks.base import (
@@ -17,10 +18,12 @@ from reliabudget.design.blocks.base import (
     MaybeAChance,
     Starter,
     Steps,
+    routes_in,
 )
+from reliabudget.design.estimate import Estimate
 from reliabudget.design.record import Given, Record, declared, spec
 from reliabudget.design.unchecked import Unchecked
-from reliabudget.design.values import Count, CountOrShare
+from reliabudget.design.values import Count, CountOrShare, Flag
 from reliabudget.words import percent, plural
 
 MOST_LANES = 50
@@ -84,7 +87,7 @@ class Fork(Container):
 
 @declared
 class Branch(Fork):
-    """One of several paths, by chance.
+    """One of several paths. A task keeps its path through every retry and trial, unless it is `redrawn`.
 
     >>> hard = rb.Path("Hard", share=0.3, steps=[rb.Model("Think", p=0.9)])
     >>> rb.Branch("Route", paths=[rb.Path("Easy", share=0.7, steps=[]), hard]).summary
@@ -95,6 +98,12 @@ class Branch(Fork):
     title = "Branch"
     main_fields = "name"
 
+    redrawn: bool = spec(
+        Flag(),
+        "Chosen by chance",
+        "Each retry draws the path afresh. Otherwise a task keeps its path, as a hard task stays hard.",
+        default=False,
+    )
     paths: Given[tuple[Path, ...], Iterable[Path | Mapping[str, Any]]] = spec(
         ListOf(Path), "Paths", "Each has a name, a share and steps."
     )
@@ -138,8 +147,24 @@ class Branch(Fork):
     def in_brief(self) -> str:
         return plural(len(self.paths), "path")
 
-    def key_chances(self) -> Sequence[float]:
-        return self.passes
+    @cached_property
+    def routes(self) -> int:
+        each = [*map(routes_in, self.groups)]
+        return math.prod(each) if self.redrawn else sum(each)
+
+    def chances(self) -> Iterator[tuple[str, int | None]]:
+        return (("share", path) for path in range(len(self.paths)))
+
+    def key_chances(self) -> Sequence[Estimate]:
+        return [path.share for path in self.paths]
+
+    def _recorded(self, basis: str | None, origin: str | None, given: Collection[str]) -> dict[str, Any]:
+        def recorded(path: Path) -> Path:
+            if "paths" in given and path.share.has_record:
+                return path
+            return path.replace(share=path.share.recorded(basis, origin))
+
+        return {"paths": tuple(map(recorded, self.paths))}
 
     def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
         return Unchecked.worst_of(each for each, share in zip(groups, self.passes, strict=True) if share)
@@ -159,6 +184,7 @@ class Parallel(Fork):
     kind = "parallel"
     title = "Lanes"
     main_fields = "name need pick"
+    key_field = "pick"
 
     need: int | None = spec(
         Count(1, MOST_LANES), "Lanes needed", "How many must be right. Empty is all.", default=None
@@ -220,9 +246,6 @@ class Parallel(Fork):
 
     def in_brief(self) -> str:
         return f"needs {self.needed} of {plural(len(self.lanes), 'lane')}"
-
-    def key_chances(self) -> Sequence[float | None]:
-        return (self.pick,)
 
     def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
         return Unchecked.worst_of(groups)
@@ -295,8 +318,9 @@ class ForEach(Container):
     def in_brief(self) -> str:
         return f"needs {self.needed:,} of {plural(self.items, 'item')}"
 
-    def key_chances(self) -> Sequence[float]:
-        return ()
+    @cached_property
+    def routes(self) -> int:
+        return 1  # Each item draws its own paths.
 
     def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
         return groups[0]

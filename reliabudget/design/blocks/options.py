@@ -114,9 +114,7 @@ class Option(Record):
     kind = "option"
 
     group: str = spec(Text(1_000), "Group", "At most one option of a group is taken.", default="")
-    monthly_cost: float = spec(
-        Amount(counted=True), "Cost a month", "Beyond what its blocks cost to run.", default=0
-    )
+    monthly_cost: float = spec(Amount(), "Cost a month", "Beyond what its blocks cost to run.", default=0)
     source: str = spec(Text(), "Source", "Where its numbers and price come from.", default="")
     note: str = spec(Text(), "Note", "Anything else that a reviewer should know.", default="")
     shelved: bool = spec(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reliabudget.design.blocks.base import OWN_CHANCE, AChance, Block, Starter
 from reliabudget.design.blocks.checks import Check
+from reliabudget.design.blocks.steps import Human
 from reliabudget.design.record import declared, spec
 from reliabudget.design.unchecked import Unchecked
 from reliabudget.design.values import written
@@ -56,10 +57,12 @@ class Approval(Check):
 
 @declared
 class Handoff(Block):
-    """The run goes to a person, by design. It belongs at the end of a path or a fallback.
+    """The agent gives up, and a person takes the run over. It belongs at the end of a path or a fallback.
 
-    >>> complaint = rb.Path("Complaint", share=0.1, steps=[rb.Handoff("To an agent")])
-    >>> paths = [rb.Path("Usual", share=0.9, steps=[]), complaint]
+    It counts against success. Where passing the task on is the right answer, end the path in a `Human` step.
+
+    >>> unreadable = rb.Path("Unreadable", share=0.1, steps=[rb.Handoff("To a clerk")])
+    >>> paths = [rb.Path("Usual", share=0.9, steps=[]), unreadable]
     >>> rb.evaluate(rb.Workflow(steps=[rb.Branch("Route", paths=paths)])).escalated
     0.1
     """
@@ -70,7 +73,11 @@ class Handoff(Block):
 
     @classmethod
     def starters(cls) -> list[Starter]:
-        return [Starter("handoff", "Person", "Hand off: take the run over", cls("Hand off to a person"))]
+        right_answer = Human("Pass on to a person", p=0.99)
+        return [
+            Starter("pass_on", "Person", "Hand off, as the right answer: a success", right_answer),
+            Starter("handoff", "Person", "Hand off, as the agent gives up: no success", cls("Give up")),
+        ]
 
     @property
     def can_end_run(self) -> bool:
@@ -78,9 +85,6 @@ class Handoff(Block):
 
     def in_brief(self) -> str:
         return "goes to a person"
-
-    def key_chances(self) -> Sequence[float]:
-        return ()
 
     def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
         return Unchecked().checked(earlier_too=True)  # No run gets past it.

@@ -8,20 +8,21 @@ from reliabudget.design.blocks.base import (
     CHANCE,
     KINDS,
     OWN_CHANCE,
-    REQUIREMENT,
     AChance,
     Block,
     MaybeAChance,
     Priced,
     Starter,
 )
-from reliabudget.design.record import declared, spec, specs
+from reliabudget.design.estimate import REQUIREMENT
+from reliabudget.design.record import declared, spec
 from reliabudget.design.unchecked import Unchecked
-from reliabudget.design.values import UNSAID, Amount, Count, Flag, Probability, doubt_of, written
+from reliabudget.design.values import Amount, Count, Flag, Probability, written
 from reliabudget.words import percent, plural
 
 STARTING_P = 0.95
 _LOUD = ("Failures that error out", "The share that the system notices. The rest return a wrong answer.")
+_LASTING, _LASTS = "Failures that last", "The share that would fail the same way again."
 _P = ("Chance it is right", "How often it does its own job right, given right input.")
 
 
@@ -29,9 +30,11 @@ _P = ("Chance it is right", "How often it does its own job right, given right in
 class Work(Priced):
     """A step or a loop: anything with a `p` of its own."""
 
+    key_field = "p"
+
     p: AChance = spec(OWN_CHANCE, *_P)
-    systematic: AChance = spec(
-        OWN_CHANCE, "Failures that last", "The share that would fail the same way again.", default=UNSAID
+    systematic: MaybeAChance = spec(
+        OWN_CHANCE, _LASTING, f"{_LASTS} Empty is the design's default.", default=None
     )
     effort: float = spec(
         Amount(positive=True), "Effort", "How hard its next nine is, next to other steps.", default=1
@@ -64,11 +67,9 @@ class Work(Priced):
         return self.votes > 1
 
     def in_brief(self) -> str:
-        p = written(self.p) if doubt_of(self.p) else percent(self.p, 2)
-        return f"needs to reach {percent(self.p, 2, up=True)}" if self.basis == REQUIREMENT else p
-
-    def key_chances(self) -> Sequence[float]:
-        return (self.p,)
+        if self.basis == REQUIREMENT:
+            return f"needs to reach {written(self.p)}"
+        return written(self.p) if self.p.has_doubt else percent(self.p, 2)
 
     def estimates(self, key: str, value: float) -> bool:
         return super().estimates(key, value) or (key == "p" and (self.model_driven or self.by_a_person))
@@ -109,8 +110,8 @@ class Step(Work):
 
     def as_kind(self, kind: str, p: float = 1) -> Block:
         """The same step, done by a model, code or a person. It fails as it last did as that kind, or at `p`."""
-        fields = {key: getattr(self, key) for key in specs(type(self))}
-        of_the_kind = ("p", "loud", "systematic", "ahead_by", "p_max", "basis", "origin")
+        fields = self.stated()
+        of_the_kind = ("p", "loud", "systematic", "ahead_by", "p_max")
         failing = {key: fields.pop(key) for key in of_the_kind if key in fields}
         known: dict[str, Any] = {**self._as_other_kinds, self.kind: failing}
         step = KINDS[kind](**fields, **known.get(kind, {"p": p}))
@@ -158,6 +159,7 @@ class Code(Step):
     title = "Code step"
 
     p: AChance = spec(OWN_CHANCE, *_P, default=1)
+    systematic: MaybeAChance = spec(OWN_CHANCE, _LASTING, _LASTS, default=0)
     loud: AChance = spec(OWN_CHANCE, *_LOUD, default=1)
 
     @classmethod
@@ -176,6 +178,8 @@ class Human(Step):
     kind = "human"
     title = "Manual step"
     by_a_person = True
+
+    systematic: MaybeAChance = spec(OWN_CHANCE, _LASTING, _LASTS, default=0)
 
     @classmethod
     def starters(cls) -> list[Starter]:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, SupportsFloat, TypeAlias
 
-from reliabudget.design.blocks.base import CHANCE, AChance, Blocks, ListOf, Node, Steps
+from reliabudget.design.blocks.base import CHANCE, OWN_CHANCE, AChance, Blocks, ListOf, Node, Steps
 from reliabudget.design.blocks.changing import taker
 from reliabudget.design.blocks.options import Option
 from reliabudget.design.errors import FieldError, InputError
+from reliabudget.design.estimate import Estimate
 from reliabudget.design.record import Given, declared, spec
 from reliabudget.design.values import Amount, Count, FrozenMap, Probability, Table, Text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_BLOCKS = 10_000
 MOST_NESTING = 20
 MOST_CORRELATION = 0.99
@@ -19,6 +20,9 @@ TOO_DEEP = f"are over the nesting limit of {MOST_NESTING} levels. Flatten some o
 
 OUTCOMES = ("success", "escalated", "silent_failure", "wrong_action", "duplicate_action")
 HARMS = OUTCOMES[2:]
+
+TYPICAL = {"systematic": Estimate(2 / 3), "same_verdict": Estimate(1 / 2)}
+"""What a second try repeats of the first, in public runs of real models behind real checks."""
 
 NamedNumbers: TypeAlias = Given[Mapping[str, float], Mapping[str, SupportsFloat | str]]
 _LIMITS = Table(
@@ -46,6 +50,7 @@ class Workflow(Node):
     name: str = spec(
         Text(1_000, blank=False), "Name", "The design's title.", default="Workflow", kw_only=False
     )
+    description: str = spec(Text(1_000), "What it does", "One sentence, for the report.", default="")
     version: int = spec(Count(1, 10**6), "Version", "The version of the file format.", default=FORMAT_VERSION)
     target: AChance = spec(
         Probability(exclusive=True), "Target", "The chance of success that you want.", default=0.95
@@ -53,9 +58,15 @@ class Workflow(Node):
     correlation: AChance = spec(
         Probability(most=MOST_CORRELATION),
         "Correlation",
-        "How much task difficulty the model steps share. It moves success a lot, "
-        "so take it from calibration against your own repeated runs, never from a guess.",
+        "How much task difficulty the model steps share. It flatters a long chain, "
+        "so take it only from grades of two or more steps in each run.",
         default=0,
+    )
+    defaults: Given[Mapping[str, Estimate], Mapping[str, SupportsFloat | str]] = spec(
+        Table(dict.fromkeys(TYPICAL, OWN_CHANCE)),
+        "What repeats",
+        "For model steps, loops and gates that do not say. Empty is typical, and 0 is the textbook.",
+        default=FrozenMap(),
     )
     limits: NamedNumbers = spec(
         _LIMITS, "Limits", "Ceilings that the release check enforces.", default=FrozenMap()
@@ -68,6 +79,9 @@ class Workflow(Node):
     )
     runs_per_month: float | None = spec(
         Amount(counted=True), "Runs a month", "Turns chances into monthly counts.", default=None
+    )
+    monthly_cost: float = spec(
+        Amount(), "Fixed cost a month", "Beyond what its blocks cost to run, such as a licence.", default=0
     )
     currency: str = spec(Text(10), "Currency", "Such as $ or EUR. It is shown with every amount.", default="")
     escalation_seconds: float = spec(
@@ -89,6 +103,11 @@ class Workflow(Node):
             if not option.shelved and (problem := self.problem_with(option)):
                 raise FieldError("", "options", problem, number)
 
+    @property
+    def repeats(self) -> dict[str, Estimate]:
+        """The `systematic` and `same_verdict` of each block that states none."""
+        return TYPICAL | dict(self.defaults)
+
     def problem_with(self, option: Option) -> str:
         """Why an option does not apply even alone, if it does not."""
         try:
@@ -107,10 +126,13 @@ class Workflow(Node):
             raise self.error(
                 "version", f"{self.version} is newer than this release reads. Upgrade reliabudget."
             )
+        vars(self)["version"] = FORMAT_VERSION  # It is saved in today's format, whichever it came in.
         if len({option.name for option in self.options}) < len(self.options):
             raise self.error("options", "have one name twice. Rename one of them.")
         if not self.runs_per_month and any(option.monthly_cost for option in self.options):
             raise self.error("runs_per_month", "is required to spread an option's monthly cost over runs.")
+        if not self.runs_per_month and self.monthly_cost:
+            raise self.error("runs_per_month", "is required to spread the monthly cost over runs.")
         if "human_hours" in self.limits and self.runs_per_month is None:
             raise self.error("runs_per_month", "is required for a limit on human hours, which are a month's.")
         if self.blocks_inside > MOST_BLOCKS:

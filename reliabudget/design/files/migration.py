@@ -1,10 +1,13 @@
-"""Files from release 0.1, which had no `basis` and wrote a mark into `source` instead."""
+"""Files of format 1.
+
+Their blocks' `basis` and `origin` need no step here, since any block hands those to its numbers. The earliest
+had no `basis`, and wrote a mark into `source` instead.
+"""
 
 import re
+from typing import Any
 
-from reliabudget.design.blocks import ASSUMED, CALIBRATED, REQUIREMENT, Block
-from reliabudget.design.record import Record
-from reliabudget.design.values import Unstated
+from reliabudget.design.estimate import ASSUMED, CALIBRATED, REQUIREMENT
 
 _MARKS = {
     REQUIREMENT: "requirement, not a measurement",
@@ -13,13 +16,11 @@ _MARKS = {
 }
 
 
-def marked_basis(block: Block) -> str | None:
-    marked = (basis for basis, mark in _MARKS.items() if re.match(mark, block.source, re.DOTALL))
-    return next(marked, None) if block.source else None
-
-
-def migrated(record: Record) -> Record:
+def from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
     """A block that states no basis takes the one that its source is marked with. The text stays."""
-    if isinstance(record, Block) and isinstance(record.basis, Unstated) and (basis := marked_basis(record)):
-        return record.replace(basis=basis)
-    return record
+    source = fields.get("source")
+    if fields.get("basis") is None and isinstance(source, str):
+        for basis, mark in _MARKS.items():
+            if re.match(mark, source[:10_000], re.DOTALL):
+                return fields | {"basis": basis}
+    return fields

@@ -10,28 +10,31 @@ from reliabudget.design.blocks import (
     MOST_NESTING,
     TOO_DEEP,
     TOO_MANY_BLOCKS,
+    Block,
     ListOf,
     Workflow,
 )
 from reliabudget.design.blocks.options import SomeFields
 from reliabudget.design.errors import FieldError, InputError, quoted
-from reliabudget.design.files.migration import migrated
+from reliabudget.design.files.migration import from_format_1
 from reliabudget.design.files.syntax import Entries, Entry
 from reliabudget.design.record import END, WHOLE, Record, Remarks, specs
-from reliabudget.design.values import Table, normal_key
+from reliabudget.design.values import Probability, Table, normal_key
 
 
 def workflow_from(tree: Any, closing_comments: tuple[str, ...] = ()) -> Workflow:
     if not isinstance(tree, Entries):
         found = "is empty" if tree is None else "is not a workflow"
         raise InputError(f'{found}. A workflow has "name:" and then "steps:", with a list of blocks.')
-    flow = _Reader().record(tree, None, "", 0)
+    version = _by_key(tree, "").get("version")
+    flow = _Reader(may_be_format_1=not version or version.value in (None, "1")).record(tree, None, "", 0)
     assert isinstance(flow, Workflow)
     return flow.with_remarks({**flow.remarks, END: Remarks(closing_comments)})
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, may_be_format_1: bool) -> None:
+        self.may_be_format_1 = may_be_format_1
         self.seen: Counter[str] = Counter()
 
     def record(self, written: Entries, member_of: ListOf | None, place: str, depth: int) -> Record:
@@ -48,10 +51,12 @@ class _Reader:
                 fields[key] = entry.value
                 if isinstance(holds, ListOf) and isinstance(entry.value, list):
                     fields[key] = self.members(entry, holds, f"{place}{key}", depth)
-                elif isinstance(holds, Table | SomeFields) and isinstance(entry.value, Entries):
+                elif isinstance(holds, Table | SomeFields | Probability) and isinstance(entry.value, Entries):
                     fields[key] = self.table(entry.value, f"{place}{key} › ", depth)
                     remarks |= {f"{key}.{name}": each for name, each in _take_remarks(entry.value).items()}
-            return migrated(record_type(**fields).with_remarks(remarks))
+            if self.may_be_format_1 and issubclass(record_type, Block):
+                fields = from_format_1(fields)
+            return record_type(**fields).with_remarks(remarks)
         except FieldError as error:
             at_fault = entries.get(error.field, written)
             if error.item is not None:
@@ -60,12 +65,14 @@ class _Reader:
 
     def table(self, written: Entries, place: str, depth: int) -> dict[str, Any]:
         lists = {key: each.holds for kind in KINDS.values() for key, each in specs(kind).items()}
-        return {
-            key: self.members(entry, holds, f"{place}{key}", depth)
-            if isinstance(holds := lists.get(key), ListOf) and isinstance(entry.value, list)
-            else entry.value
-            for key, entry in _by_key(written, place).items()
-        }
+        table = {}
+        for key, entry in _by_key(written, place).items():
+            table[key] = entry.value
+            if isinstance(holds := lists.get(key), ListOf) and isinstance(entry.value, list):
+                table[key] = self.members(entry, holds, f"{place}{key}", depth)
+            elif isinstance(entry.value, Entries):  # A chance with its evidence
+                table[key] = {name: each.value for name, each in _by_key(entry.value, place).items()}
+        return table
 
     def members(self, entry: Entry, holds: ListOf, place: str, depth: int) -> list[Record]:
         self.seen[holds.item] += len(entry.value)

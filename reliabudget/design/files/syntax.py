@@ -17,8 +17,8 @@ from reliabudget.design.errors import InputError
 from reliabudget.design.record import Remarks
 
 # A level of branches or lanes takes four levels of syntax, and each path is a mapping too.
-_DEEPEST = 4 * (MOST_NESTING + 3)
-MOST_MAPPINGS = 3 * MOST_BLOCKS
+_DEEPEST = 4 * (MOST_NESTING + 4)
+MOST_MAPPINGS = 8 * MOST_BLOCKS  # A block, its path, and the evidence of its numbers
 _LINE_BREAK = "\r\n|[\r\n\x85\u2028\u2029]"
 _REMEDIES = {
     "```": "Remove the ``` fence around it.",

@@ -8,12 +8,11 @@ from typing import Any
 import yaml
 
 from reliabudget.design.blocks import Block, Workflow
-from reliabudget.design.files.migration import marked_basis
+from reliabudget.design.estimate import Estimate
 from reliabudget.design.record import END, WHOLE, Record, Remarks, specs
-from reliabudget.design.values import Chance, Unstated
 
 _WIDTH = 100
-_EARLY = ("version", "kind", "name", "target", "p", "catch", "items")
+_EARLY = ("version", "kind", "name", "description", "target", "p", "catch", "items")
 _LATE = (
     "cost",
     "seconds",
@@ -35,15 +34,9 @@ _LATE = (
 def as_data(record: Record) -> dict[str, Any]:
     """Plain values only: what differs from a default, and what a hand-written file spelled out."""
     spelled = {key: getattr(record, key) for key in specs(type(record)) if key in record.remarks}
-    fields = {
-        key: value
-        for key, value in (spelled | record.stated()).items()
-        if value is not None and not isinstance(value, Unstated)
-    }
     if isinstance(record, Block):
-        fields["kind"] = record.kind
-        if marked_basis(record):  # An old mark in its source must not decide its basis when it is opened.
-            fields["basis"] = str(record.basis)
+        spelled |= {"kind": record.kind, "basis": None, "origin": None}  # Its numbers carry their own.
+    fields = {key: value for key, value in (spelled | record.stated()).items() if value is not None}
     if isinstance(record, Workflow):
         fields |= {"version": record.version, "name": record.name, "target": record.target}
         if record.options:  # Whatever is saved must open again.
@@ -52,9 +45,22 @@ def as_data(record: Record) -> dict[str, Any]:
     return {key: _plain(fields[key]) for key in order if key in fields}
 
 
+def _chance(chance: Estimate) -> Any:
+    """A plain number stays plain. One that has more evidence than its text shows is a mapping."""
+    text = {"true": True, "false": False}.get(chance.written, chance.written)
+    fields = {"value": text if chance.written else _plain(float(chance))}
+    if chance.range and not chance.written:
+        fields["range"] = " to ".join(repr(float(end)) for end in chance.range)
+    if chance.has_record:
+        fields["basis"] = chance.basis
+    if chance.origin:
+        fields["origin"] = chance.origin
+    return fields if len(fields) > 1 else fields["value"]
+
+
 def _plain(value: Any) -> Any:
-    if isinstance(value, Chance) and value.written:
-        return {"true": True, "false": False}.get(value.written, value.written)
+    if isinstance(value, Estimate):
+        return _chance(value)
     if isinstance(value, float):
         return int(value) if value.is_integer() else float(value)
     if isinstance(value, Mapping):

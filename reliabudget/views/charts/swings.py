@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reliabudget.analysis.measuring import break_even_in_words, shown
-from reliabudget.analysis.sensitivity import CHANCES, COUNTS, FIGURES, OURS, Sensitivity, Swing
+from reliabudget.analysis.measuring import break_even_in_words
+from reliabudget.analysis.sensitivity import COUNTS, OURS, Sensitivity, Swing
+from reliabudget.design.estimate import Ends
 from reliabudget.design.values import written
 from reliabudget.views.charts.designs import DASHED, DOTTED, SOLID, SPACED_LABELS, TIP, Style, strokes
 from reliabudget.views.charts.plot import (
@@ -58,34 +59,37 @@ def _range_in_words(swing: Swing) -> str:
 
 
 def _bars(found: Sensitivity, rank: int, swing: Swing) -> Rows:
-    each, goal = swing.input, found.goal
-    field = f": {each.label.lower()}" * (each.key != "p")
-    name = short(each.record.name, max(12, 34 - len(field))) + field
+    each = swing.input
+    field = "" if each.key == "p" else f": {each.label.lower()}"
+    name = short(each.name, max(12, 34 - len(field))) + field
     row: dict[str, Any] = {"row": ranked(rank, f"{' '.join(name.split())}\n{_range_in_words(swing)}")}
-    turn = f" The break-even is {break_even_in_words(swing).partition(' ')[2]}." * (
-        swing.break_even is not None
+    turn = (
+        ""
+        if swing.break_even is None
+        else f" The break-even is {break_even_in_words(swing).partition(' ')[2]}."
     )
     return [
         row
         | {"from": found.value, "x": figure}
-        | {"colour": ORANGE if goal.sign * (figure - found.value) < 0 else BLUE}
-        | {"tip": f"{each.title} at {percent(end)}: {shown(goal, figure)}.{turn}"}
+        | {"colour": ORANGE if found.metric.sign * (figure - found.value) < 0 else BLUE}
+        | {"tip": f"{each.title} at {percent(end)}: {found.shown(figure)}.{turn}"}
         for end, figure in ((swing.low, swing.at_low), (swing.high, swing.at_high))
     ]
 
 
-def tornado_plot(found: Sensitivity, most: int = 8) -> Plot:
-    goal, moving = found.goal, found.moving
+def tornado_plot(found: Sensitivity, ends: Ends, most: int = 8) -> Plot:
+    """`ends` is the figure's range, whose worse end is drawn."""
+    metric, moving = found.metric, found.moving
     rules = [("As designed", found.value, (GREY, SOLID))]
-    if goal.limit is not None:
-        rules.append(("Target" if goal.figure == "success" else "Limit", goal.limit, (INK, DASHED)))
-    if any(each.input.is_guess for each in moving):
-        rules.append(("All guesses at their worse end", goal.on(found.at_worst()), (RED, DOTTED)))
-    legend = [(f"{label}: {shown(goal, x)}", *style) for label, x, style in rules]
+    if found.limit is not None:
+        rules.append(("Target" if metric.key == "success" else "Limit", found.limit, (INK, DASHED)))
+    if moving:
+        rules.append(("The worse end of its range", ends[0] if metric.sign > 0 else ends[1], (RED, DOTTED)))
+    legend = [(f"{label}: {found.shown(x)}", *style) for label, x, style in rules]
     data = {
         "bars": [bar for rank, each in enumerate(moving[:most]) for bar in _bars(found, rank, each)],
         "rules": [{"x": x, "series": ranked(i, legend[i][0])} for i, (_, x, _) in enumerate(rules)],
     }
-    design = Tornado(FIGURES[goal.figure], goal.figure in CHANCES, tuple(style for *_, style in rules))
-    some = f", the widest {most} of {len(moving):,}" * (len(moving) > most)
+    design = Tornado(metric.label, metric.unit == "chance", tuple(style for *_, style in rules))
+    some = f", the widest {most} of {len(moving):,}" if len(moving) > most else ""
     return Plot(f"Each number alone over its range{some}", design, data, legend)

@@ -18,8 +18,8 @@ from reliabudget.advice.deciding import (
 from reliabudget.advice.planning import MOST_COMBINATIONS, Combination, Names, Plan, count_combinations, plan
 from reliabudget.advice.robustness import Robustness
 from reliabudget.analysis.assessment import CHANCES
-from reliabudget.analysis.money import human_hours
-from reliabudget.analysis.outcomes import harm
+from reliabudget.analysis.inputs import inputs
+from reliabudget.analysis.metrics import harm, human_hours
 from reliabudget.analysis.sentences import guesses_in_words, out_of_runs, standing
 from reliabudget.design.blocks import OUTCOMES, REQUIREMENT, Option, Workflow
 from reliabudget.design.edits import walk
@@ -113,22 +113,20 @@ class Decision:
             reasons = [f"Of {tried}, this is the cheapest that meets {needs}. Today’s design {today}."]
         if choice.passes and self._is_promised:
             reasons.append("That rests on steps becoming as good as they are required to be.")
-        elif choice.passes and self._strained.with_repeats:
-            reasons.append("Take care: it would fail if failures repeat as they usually do.")
         elif choice.passes and not self._strained.survives:
             reasons.append("Take care: it would fail if its guesses proved too hopeful.")
         if flow.target is specs(Workflow)["target"].default:
             reasons.append("The design sets no target, so that one is the default.")
         return reasons
 
-    @property
+    @cached_property
     def _is_promised(self) -> bool:
         return any(block.basis == REQUIREMENT for _, block in walk(self._strained.design))
 
     @property
     def doubts(self) -> list[str]:
         """How many numbers are guesses, and whether the choice survives them. Each flip is told by its guess."""
-        counted = guesses_in_words(self._strained.design)
+        counted = guesses_in_words(inputs(self._strained.design))
         told_apart = [flip.in_words for flip in self._strained.flips] if self.choice.passes else []
         strains = [short(line, 1_000) for line in self.plan.doubts if line not in told_apart]
         return [f"{counted}." if counted else "None of its numbers is a guess.", *strains]
@@ -240,16 +238,9 @@ class Decision:
         return View(
             each.passes,
             out_of_runs(each.figures | {"success": now["success"]}),
-            standing(self._judge, now["success"], each.requirements[1:]),
+            standing(each.requirements, self._is_promised),
             [*map(marked, self.rows)],
             [self._change(key, now[key] - before[key]) for key in self.rows],
-        )
-
-    @cached_property
-    def _judge(self) -> Workflow:
-        """All that `standing` reads of a design, so that it need not walk the whole for each view."""
-        return self.flow.replace(
-            steps=[x for _, x in walk(self.flow) if x.basis == REQUIREMENT][:1], options=()
         )
 
     def key(self, names: Names) -> str:

@@ -19,6 +19,7 @@ from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.fields import settings
 from reliabudget.analysis.inputs import inputs_of
+from reliabudget.analysis.paths import by_path
 from reliabudget.analysis.sentences import caveats, notes
 from reliabudget.analysis.uncertainty import uncertainty
 from reliabudget.design.arguments import guarded
@@ -60,7 +61,7 @@ def _numbers(record: Record, currency: str) -> str:
 
 def _basis(block: Block) -> str:
     """One word, or one for each number where they differ."""
-    found = {each.label.lower(): each.basis for each in inputs_of(block)}
+    found = {each.label.lower(): each.value.basis for each in inputs_of(block)}
     if len({*found.values()}) > 1:
         return "; ".join(f"{basis} ({label})" for label, basis in found.items())
     return next(iter(found.values()), "")
@@ -105,6 +106,8 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
         "style": shared_style() + static("views/report/static/report.css"),
         "flow": flow,
         "result": result,
+        "spread": spread,
+        "paths": by_path(flow),
         "decision": decision,
         "ENDS": ENDS,
         "notes": [*notes(flow, spread), *caveats(flow)[:5]],

@@ -3,9 +3,10 @@
 from typing import Any
 
 from reliabudget.advice.findings import findings
+from reliabudget.analysis.paths import by_path
 from reliabudget.design.blocks import Priced, Workflow
 from reliabudget.design.edits import walk
-from reliabudget.model.simulation import percentiles, quick_runs, simulate, step_load
+from reliabudget.model.simulation import loads, percentiles, quick_runs
 from reliabudget.views.charts import reliability
 from reliabudget.views.charts.plot import Plot
 from reliabudget.widgets.background import Job
@@ -22,9 +23,8 @@ def _consistency(flow: Workflow) -> tuple[Plot, Plot]:
 def _simulated(flow: Workflow) -> dict[str, Any]:
     if not (runs := quick_runs(flow)):
         return {}
-    load = step_load(flow, runs).sort_values("mean_calls", ascending=False, kind="stable").head(8)
-    spread = percentiles(simulate(flow, runs))
-    return {"runs": runs, "spread": list(spread.itertuples()), "load": list(load.itertuples())}
+    busiest = sorted(loads(flow, runs), key=lambda each: -each.mean_calls)[:8]
+    return {"runs": runs, "spread": percentiles(flow, runs), "load": busiest}
 
 
 class Findings(Section):
@@ -42,7 +42,7 @@ class Findings(Section):
         )
 
     def context(self) -> dict[str, Any]:
-        return {"found": self._found()}
+        return {"found": self._found(), "paths": self.workspace.background(by_path, self.workspace.flow)}
 
     def badge(self) -> str:
         if (found := self._found()).ready:

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 from reliabudget.analysis.inputs import Input, inputs
 from reliabudget.analysis.measuring import MeasuringPlan, plan_of
-from reliabudget.analysis.sensitivity import FIGURES, sensitivity_of
+from reliabudget.analysis.metrics import METRICS
+from reliabudget.analysis.sensitivity import SWUNG, sensitivity_of
+from reliabudget.analysis.uncertainty import Doubts
 from reliabudget.design.blocks import HARMS, Workflow
-from reliabudget.design.values import counts_of
 from reliabudget.views.charts.plot import Plot
 from reliabudget.views.charts.swings import tornado_plot
 from reliabudget.widgets.forms import Field
@@ -16,16 +17,16 @@ from reliabudget.widgets.workspace import Workspace
 _PAGE = 25
 
 
-class Row(NamedTuple):
+class ListedNumber(NamedTuple):
     input: Input
     value: Field
-    basis: Field | None  # Counts are measured, whatever their block says.
-    source: Field | None  # A block has one, on its first row.
+    source: Field | None  # A block has one, on its first row that no tool has set.
 
 
 def _next_to_measure(flow: Workflow, figure: str) -> tuple[MeasuringPlan, Plot | None]:
     found = sensitivity_of(flow, figure)
-    return plan_of(found), tornado_plot(found) if found.moving else None
+    ends = Doubts(flow).range(found.metric)
+    return plan_of(found, ends), tornado_plot(found, ends) if found.moving else None
 
 
 class Numbers(Section):
@@ -49,31 +50,33 @@ class Numbers(Section):
         shown = {"success", self.figure, *flow.limits, *(harm for harm in HARMS if figures.get(harm))}
         if flow.outcome_costs or figures.get("cost"):
             shown.add("total_cost")
-        return {key: label for key, label in FIGURES.items() if key in shown}
+        return {key: METRICS[key].label for key in SWUNG if key in shown}
 
-    def _row(self, each: Input, is_first: bool) -> Row:
-        inspector = self.workspace.inspector
-        part = next((i for i, part in enumerate(each.block.parts) if part is each.record), None)
-        block = inspector.form_at(each.address)
-        return Row(
-            each,
-            inspector.form_at(each.address, part).field(each.key),
-            None if counts_of(each.value) else block.field("basis"),
-            block.field("source") if is_first else None,
-        )
+    def _rows(self, numbers: list[Input]) -> list[ListedNumber]:
+        inspector, rows, sourced = self.workspace.inspector, [], set()
+        for each in numbers:
+            if each.is_default:
+                rows.append(ListedNumber(each, inspector.design.field(f"defaults.{each.key}"), None))
+                continue
+            source = None
+            if not each.value.origin and each.address not in sourced:
+                source = inspector.form_at(each.address).field("source")
+                sourced.add(each.address)
+            rows.append(
+                ListedNumber(each, inspector.form_at(each.address, each.path).field(each.key), source)
+            )
+        return rows
 
     def context(self) -> dict[str, Any]:
-        numbers = inputs(self.workspace.flow)
+        workspace = self.workspace
+        numbers = [] if workspace.result.problem else inputs(workspace.flow)
         start = self.start if self.start < len(numbers) else 0
-        page = numbers[start : start + _PAGE]
         return {
-            "rows": [
-                self._row(each, not i or page[i - 1].address != each.address) for i, each in enumerate(page)
-            ],
+            "rows": self._rows(numbers[start : start + _PAGE]),
             "start": start,
             "page": _PAGE,
             "count": len(numbers),
             "figure": self.figure,
             "figures": self._figures(),
-            "next": self.workspace.background(_next_to_measure, self.workspace.flow, self.figure),
+            "next": workspace.background(_next_to_measure, workspace.flow, self.figure),
         }

@@ -14,14 +14,11 @@ from reliabudget.advice.fixes import RANKINGS
 from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.placement import fewest_to_target, gate_plans, search_covers
 from reliabudget.advice.suggestions import Suggestion, suggest
-from reliabudget.analysis.compounding import meets
-from reliabudget.analysis.outcomes import success
 from reliabudget.design.blocks import REQUIREMENT, Workflow
 from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, walk
 from reliabudget.design.options import with_new_option
 from reliabudget.design.record import Record, declared, spec
-from reliabudget.design.repeats import assume_repeats
 from reliabudget.design.values import Choice, Count
 from reliabudget.views.charts import reliability, spending
 from reliabudget.widgets.forms import Form
@@ -118,13 +115,10 @@ class Allocate(Choosing):
 
 def _placings(flow: Workflow, most: int, check: Assumptions) -> dict[str, Any]:
     plans = gate_plans(flow, most, check.catch, check.retries, check.false_alarm, check.check_cost)
-    usual = {plan.gates: success(assume_repeats(plan.workflow)) for plan in plans}
     fewest = fewest_to_target(plans)
     return {
         "plans": plans,
-        "usual": usual,
         "fewest": fewest,
-        "survives": fewest and meets(usual[fewest.gates], flow.target),
         "plot": reliability.plans_plot(plans),
     }
 
