@@ -64,6 +64,7 @@ from .evidence.runs import Runs as Runs
 from .evidence.steps import read_steps as read_steps
 from .evidence.stress import stress_surface as stress_surface
 from .model.simulation import simulate as simulate, step_load as step_load
+from .views.charts.mermaid import to_mermaid as to_mermaid
 from .views.report.document import save_report as save_report
 from .views.report.links import link as link
 from .widgets.app import app as app

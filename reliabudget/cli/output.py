@@ -62,6 +62,8 @@ def _holds(file: Path, kind: str) -> bool:
         return file.suffix.lower() in (".html", ".htm")
     if file.suffix.lower() in disk.SHEET_SUFFIXES:
         return kind == "table"
+    if file.suffix.lower() in disk.DIAGRAM_SUFFIXES:
+        return False
     try:
         disk.load(file)  # Traces and results are JSON too, so a name does not tell.
     except InputError:

@@ -7,12 +7,14 @@ import secrets
 import stat
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Workflow
+from reliabudget.design.diagrams.flowchart import MOST_CHARACTERS, starts_as_flowchart
+from reliabudget.design.diagrams.reading import read_diagram
 from reliabudget.design.errors import InputError
 from reliabudget.design.files.reading import workflow_from
 from reliabudget.design.files.syntax import parse_json, parse_yaml
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 5 * 2**20
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+DIAGRAM_SUFFIXES = (".mmd", ".mermaid", ".md", ".markdown")
 _TOO_BIG = "is over the limit of 5 MB for a workflow file. Use repeat for copies, and shorten the notes."
 
 
@@ -36,8 +39,8 @@ def expanded(path: str | os.PathLike[str]) -> Path:
 def load(path: str | os.PathLike[str]) -> Workflow:
     """Open a workflow from a file.
 
-    path: a YAML or .json file, or a .csv, .tsv or .xlsx with a row a block. A warning names any
-    column of a spreadsheet that no figure uses.
+    path: a YAML or .json file; a Mermaid flowchart, alone or in Markdown; or a .csv, .tsv or .xlsx with a row
+    a block. A warning names any arrow that was simplified, and any column that no figure uses.
 
     >>> rb.save(rb.example("refund"), "refund.yaml")
     >>> rb.load("refund.yaml").name
@@ -55,8 +58,18 @@ def load(path: str | os.PathLike[str]) -> Workflow:
     return flow
 
 
+def is_diagram(data: bytes, filename: str) -> bool:
+    """Whether a file is named as a diagram is, or starts as a flowchart does."""
+    start = _with_plain_newlines(data[:MOST_CHARACTERS].decode("utf-8-sig", "replace"))
+    return Path(filename).suffix.lower() in DIAGRAM_SUFFIXES or starts_as_flowchart(start)
+
+
+def _with_plain_newlines(text: str) -> str:
+    return re.sub("\r\n?", "\n", text)
+
+
 def from_bytes(data: bytes, filename: str, tell: Callable[[str], None] = warnings.warn) -> Workflow:
-    """`tell` hears of anything in the file that was left unused."""
+    """`tell` hears of anything in the file that was left unused or simplified."""
     suffix = Path(filename).suffix.lower()
     if len(data) > MOST_BYTES:
         raise InputError(f"{filename}: {_TOO_BIG}")
@@ -66,6 +79,8 @@ def from_bytes(data: bytes, filename: str, tell: Callable[[str], None] = warning
         return workflow_from_sheet(data, filename, tell)
     try:
         text = data.decode("utf-8-sig")
+        if is_diagram(data, filename):
+            return read_diagram(_with_plain_newlines(text), Path(filename).stem.strip() or "Workflow", tell)
         return workflow_from(parse_json(text)) if suffix == ".json" else workflow_from(*parse_yaml(text))
     except UnicodeDecodeError:
         raise InputError(f"{filename}: is not UTF-8 text. Save it again with the encoding UTF-8.") from None
@@ -100,7 +115,17 @@ def save(flow: Workflow, path: str | os.PathLike[str]) -> None:
     >>> rb.load("refund.json") == rb.example("refund")
     True
     """
+    if is_diagram(_start_of(path), str(path)):
+        raise InputError(f"{path}: a diagram cannot hold a design's numbers. Save it as .yaml or .json.")
     write_atomically(path, to_bytes(flow, str(path)))
+
+
+def _start_of(path: str | os.PathLike[str]) -> bytes:
+    with suppress(OSError):  # Writing then says what is wrong.
+        if expanded(path).is_file():
+            with expanded(path).open("rb") as file:
+                return file.read(MOST_CHARACTERS)
+    return b""
 
 
 def save_table(table: "pd.DataFrame | pd.Series[Any]", path: str | os.PathLike[str]) -> None:
