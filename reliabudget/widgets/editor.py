@@ -44,11 +44,11 @@ class State(NamedTuple):
     identities: Identities = MappingProxyType({})  # The editor works them out
 
 
-def kinds_to_become(block: Block) -> list[str]:
-    """Who else could do a step's work."""
+def kinds_to_become(block: Block) -> dict[str, str]:
+    """The title of each kind that could do a step's work."""
     if not isinstance(block, Step):
-        return []
-    return [name for name, kind in KINDS.items() if issubclass(kind, Step)]
+        return {}
+    return {name: kind.title for name, kind in KINDS.items() if issubclass(kind, Step)}
 
 
 def _repeated_body(gate: Checker) -> Blocks:

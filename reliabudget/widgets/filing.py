@@ -26,6 +26,11 @@ def _examples() -> dict[str, str]:
     return {name: text.partition("\nname: ")[2].splitlines()[0].strip('"') for name, text in texts.items()}
 
 
+def ways_in() -> dict[str, Any]:
+    """What a template needs to offer the examples and an upload."""
+    return {"examples": _examples(), "openable": ",".join(_OPENED)}
+
+
 def _digest(file: Path) -> str:
     """Empty where there is no such file."""
     if not os.path.isfile(disk.expanded(file)):  # noqa: PTH113  (`Path.is_file` raises on too long a name.)
@@ -71,8 +76,7 @@ class Filing:
 
     def context(self) -> dict[str, Any]:
         return {
-            "examples": _examples(),
-            "openable": ",".join(_OPENED),
+            **ways_in(),
             "files": self._files,
             "unsaved": self._is_unsaved,
             "filename": self._filename,
@@ -109,6 +113,11 @@ class Filing:
     def on_upload(self, filename: str, size: int) -> None:
         data = self.screen.uploaded(filename, size)
         self._open(opened(disk.from_bytes(data, filename, self.screen.tell)))
+
+    def on_paste(self, text: str) -> None:
+        if not text.strip():
+            raise InputError("Paste a Mermaid flowchart into the box first.")
+        self._open(opened(disk.from_bytes(text.encode(), "Pasted diagram.mmd", self.screen.tell)))
 
     def on_list_files(self) -> None:
         """Finds the files beside the notebook that could hold a design, its own kinds first."""

@@ -1,4 +1,4 @@
-"""The three shapes of chart that every figure is drawn in."""
+"""The shapes of chart that every figure is drawn in."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from reliabudget.views.charts.plot import (
     BLUE,
     GREY,
     INK,
-    KIND_COLOURS,
     UNRANKED,
     Plot,
     Rows,
@@ -24,7 +23,6 @@ Style = tuple[str, tuple[int, ...]]
 
 TIP, LABEL = {"tooltip": category("tip")}, {"text": category("label")}
 SPACED_LABELS = {"labelOverlap": True, "labelSeparation": 8}
-_SHARE_LABEL = "domain('x')[1] > 2.5 ? format(datum.value, '~g') + '×' : format(datum.value, '~%')"
 
 
 def strokes(styles: Iterable[Style], columns: int) -> Spec:
@@ -107,37 +105,49 @@ def point(x: float, y: float, tip: str, **more: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Bars:
-    """Shares of the budget, a row each. Bars take their kind's colour, or with `series` stand side by side."""
+    """Shares of the failure budget, a row each, with a bar in each colour of `series`."""
 
-    series: tuple[str, ...] = ()
+    series: tuple[str, ...]
 
     @property
     def height(self) -> dict[str, int]:
-        return {"step": 13 if self.series else 18}
+        return {"step": 13}
 
     def layers(self) -> list[Spec]:
-        x_axis = {"labelExpr": _SHARE_LABEL, "tickCount": 5, **SPACED_LABELS}
-        end = {"x": quantity("to", title="Share of the failure budget", axis=x_axis, scale={"nice": False})}
-        y_axis = {
-            "labelExpr": UNRANKED,
-            "labelLimit": 170,
-            "ticks": False,
-            "domain": False,
-            "labelPadding": 5,
+        x_axis = {"format": ",.0%", "tickCount": 5, **SPACED_LABELS}
+        y_axis = {"labelExpr": UNRANKED, "labelLimit": 170, "ticks": False, "domain": False}
+        place = {
+            "x": quantity("to", title="Share of the failure budget", axis=x_axis, scale={"nice": False}),
+            "y": category("row", title=None, axis=y_axis | {"labelPadding": 5}),
+            "yOffset": category("series"),
         }
-        place = end | {"y": category("row", title=None, axis=y_axis)}
-        if self.series:
-            place["yOffset"] = category("series")
-            legend = {"labelExpr": UNRANKED, "columns": 2}
-            colour = category("series", scale={"range": list(self.series)}, legend=legend)
-        else:
-            scale = {"domain": list(KIND_COLOURS), "range": list(KIND_COLOURS.values())}
-            colour = category("series", scale=scale, legend=None)
+        legend = {"labelExpr": UNRANKED, "columns": 2}
+        colour = category("series", scale={"range": list(self.series)}, legend=legend)
         return [
-            layer("bars", "bar", place | TIP | {"color": colour, "x2": {"field": "from"}}, cursor="pointer"),
-            layer("limit", "rule", end, color=INK, strokeWidth=2, y=-2, y2={"expr": "bandwidth('y') + 4"}),
-            layer("limit", "text", end | LABEL, y=0, dy=-9),
+            layer("bars", "bar", place | TIP | {"color": colour}, cursor="pointer"),
             layer("bars", "text", place | LABEL, align="left", dx=4),
+        ]
+
+
+@dataclass(frozen=True)
+class Spenders:
+    """Shares of the failure budget. Each has its name and figure above its bar, so it fits a narrow column."""
+
+    @property
+    def height(self) -> dict[str, int]:
+        return {"step": 25}
+
+    def layers(self) -> list[Spec]:
+        row = {"y": category("row", axis=None)}
+        end = row | {"x": quantity("to", axis=None, scale={"nice": False})}
+        bar = end | {"x2": {"field": "from"}, "color": category("colour", scale=None)}
+        text: Spec = {"dy": -6, "fontSize": 12, "cursor": "pointer"}
+        name = row | TIP | {"text": category("name")}
+        return [
+            layer("bars", "bar", bar | TIP, height=8, yOffset=6, cursor="pointer"),
+            layer("limit", "bar", end, height=8, yOffset=6, fill=None, stroke=INK, strokeOpacity=0.6),
+            layer("bars", "text", name, x=0, align="left", limit={"expr": "width - 110"}, **text),
+            layer("bars", "text", row | LABEL, x="width", align="right", **text),
         ]
 
 

@@ -74,12 +74,15 @@ def compounding_plot(
     greys = ((GREY, DOTTED), (GREY, DASHED), (GREY, DASH_DOT))
     design = Lines("Steps in a row, unchecked", (*greys, (BLUE, SOLID)), log_x=reach > 250, height=height)
     series, dots = {}, []
-    for p, name in [*((p, "") for p in _REFERENCES), *([(step.p, f"{whose}, ")] if step.n else [])]:
+    curves = [(p, "") for p in _REFERENCES]
+    if step.n:
+        curves.append((step.p, f"{whose}, "))
+    for p, name in curves:
         steps = horizon(p)
-        flips = f"{plural(steps, 'step')}" if steps < math.inf else "never"
+        flips = plural(steps, "step") if steps < math.inf else "never"
         label = f"{name}{percent(p, 2)}: {flips}"
         series[label] = _chain_rows(p, reach, design.log_x, with_tips)
-        if design.log_x <= steps < math.inf:
+        if steps < math.inf and (steps >= 1 or not design.log_x):
             dots.append(point(steps, 0.5, label, colour=BLUE if name else GREY))
     if step.n >= 1:
         chance = chain_success(step.p, step.n)
@@ -106,7 +109,7 @@ def consistency_plot(flow: Workflow, most: int = 10) -> Plot:
 
 def correlation_plot(flow: Workflow) -> Plot:
     rows = by_correlation(flow)
-    names = ["This design", "No gates"][: 1 + _has_gates(flow)]
+    names = ["This design", "No gates"] if _has_gates(flow) else ["This design"]
     series = {
         name: [point(row[0], row[column], f"{name}, at {row[0]:g}: {percent(row[column])}") for row in rows]
         for column, name in enumerate(names, 1)

@@ -8,8 +8,8 @@ from reliabudget.advice.allocation import Allowance
 from reliabudget.advice.comparison import Comparison
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.budget import allowance, biggest_spenders
-from reliabudget.design.blocks import Workflow
-from reliabudget.views.charts.designs import Bars
+from reliabudget.design.blocks import KINDS, Workflow
+from reliabudget.views.charts.designs import Bars, Spenders
 from reliabudget.views.charts.plot import (
     BLUE,
     GREEN,
@@ -27,75 +27,76 @@ from reliabudget.words import budget_share, of_the_budget, short
 _ROWS = 12
 
 
-def _bar(rank: int, name: str, series: str, share: float, **more: Any) -> dict[str, Any]:
-    label = budget_share(share)
-    tip = f"{name}: {of_the_budget(share)}"
+def _bar(rank: int, name: str, share: float, /, **more: Any) -> dict[str, Any]:
     return {
         "row": ranked(rank, short(name)),
-        "series": series,
         "from": 0,
         "to": share,
-        "label": label,
-        "tip": tip,
+        "label": budget_share(share),
+        "tip": f"{name}: {of_the_budget(share)}",
     } | more
 
 
-def _plot(title: str, design: Bars, bars: Rows, limit: bool = True) -> Plot:
+def _finite(bars: Rows) -> Rows:
     """An infinite bar is drawn a little longer than any other."""
     edge = 1.25 * max([1, *(bar["to"] for bar in bars if bar["to"] < math.inf)])
-    bars = [bar | {end: min(bar[end], edge) for end in ("from", "to")} for bar in bars]
+    return [bar | {end: min(bar[end], edge) for end in ("from", "to")} for bar in bars]
+
+
+def _side_by_side(title: str, design: Bars, bars: Rows) -> Plot:
     names = sorted({bar["series"] for bar in bars})
     legend = [(name[3:], colour, None) for name, colour in zip(names, design.series, strict=False)]
-    return Plot(
-        title, design, {"bars": bars, "limit": [{"to": 1, "label": "Allowed"}] if limit else []}, legend
-    )
+    return Plot(title, design, {"bars": _finite(bars)}, legend)
 
 
 def spend_plot(result: Assessment, most: int = 6) -> Plot:
-    """The whole design by kind, against the budget, and then its biggest spenders."""
-    budget = allowance(result.workflow)
-    bars: Rows = []
+    """The whole design by kind, and then its biggest spenders, each against an outline of the budget."""
+
+    def spender(rank: int, name: str, spend: float, colour: str = GREY, **more: Any) -> dict[str, Any]:
+        label = f"{budget_share(result.share(spend))} of budget"
+        return _bar(rank, name, result.share(spend), name=short(name), label=label, colour=colour) | more
+
+    whole = spender(0, "Whole design", result.spend)
+    bars, legend, start = [whole | {"from": whole["to"]}], [], 0.0
     for kind, spend in result.spend_by("kind"):
-        start = bars[-1]["to"] if bars else 0
-        part = _bar(0, f"All {kind} blocks", kind, spend / budget, row=ranked(0, "Whole design"), label="")
-        bars.append(part | {"from": start, "to": start + spend / budget})
-    whole = _bar(0, "Whole design", "branch", result.spend / budget)
-    bars.append(whole | {"from": whole["to"]})
+        title, colour, end = KINDS[kind].title, KIND_COLOURS[kind], start + result.share(spend)
+        part = spender(0, f"{title}, in all", spend, colour, row=whole["row"])
+        bars.append(part | {"name": "", "label": "", "from": start, "to": end})
+        start = end
+        if spend:
+            legend.append((title, colour, None))
     top, others, rest = biggest_spenders(result.lines, most)
     for rank, line in enumerate(top, 1):
-        bar = _bar(rank, line.block.name, line.block.kind, line.own / budget, at=line.address)
-        kind = line.block.kind.replace("_", " ") + " itself" * bool(line.block.groups)
-        bars.append(bar | {"label": f"{bar['label']} · {kind}"})
+        name = f"{line.block.name}, itself" if line.block.groups else line.block.name
+        bars.append(spender(rank, name, line.own, KIND_COLOURS[line.block.kind], at=line.address))
     if others:
-        bars.append(_bar(most + 1, f"{others:,} others together", "branch", rest / budget))
-    legend = [
-        (kind.replace("_", " "), KIND_COLOURS.get(kind, GREY), None)
-        for kind, spend in result.spend_by("kind")
-        if spend
-    ]
-    return _plot("Who spends the failure budget", Bars(), bars)._replace(legend=legend)
+        bars.append(spender(most + 1, f"{others:,} others together", rest))
+    limit = [{"row": row, "to": 1} for row in dict.fromkeys(bar["row"] for bar in bars)]
+    return Plot("Who spends the failure budget", Spenders(), {"bars": _finite(bars), "limit": limit}, legend)
 
 
 def allowance_plot(flow: Workflow, allowances: Sequence[Allowance]) -> Plot:
     biggest = sorted(allowances, key=lambda each: -each.spend)[:_ROWS]
     bars = [
-        _bar(rank, each.name, series, spend / allowance(flow), at=each.address)
+        _bar(rank, each.name, spend / allowance(flow), series=series, at=each.address)
         for rank, each in enumerate(biggest)
         for series, spend in (
             (ranked(0, "Spends today (upper)"), each.spend),
             (ranked(1, "Allowed (lower)"), each.allowed),
         )
     ]
-    title = "Allowed against actual spend" + (f", biggest {_ROWS}" if len(allowances) > _ROWS else "")
-    return _plot(title, Bars((GREY, BLUE)), bars, limit=False)
+    title = "Allowed against actual spend"
+    if len(allowances) > _ROWS:
+        title += f", biggest {_ROWS}"
+    return _side_by_side(title, Bars((GREY, BLUE)), bars)
 
 
 def comparison_plot(comparison: Comparison) -> Plot:
     top = comparison.budget.head(8)
     rows = [("Whole design", comparison.figures.to_numpy()[-1]), *zip(top.index, top.to_numpy(), strict=True)]
     bars = [
-        _bar(rank, name, ranked(column, short(design, 40)), float(share))
+        _bar(rank, name, float(share), series=ranked(column, short(design, 40)))
         for rank, (name, shares) in enumerate(rows)
         for column, (design, share) in enumerate(zip(comparison.names, shares, strict=True))
     ]
-    return _plot("Who spends each failure budget", Bars((GREY, BLUE, ORANGE, GREEN, PINK, SKY)), bars)
+    return _side_by_side("Who spends each failure budget", Bars((GREY, BLUE, ORANGE, GREEN, PINK, SKY)), bars)

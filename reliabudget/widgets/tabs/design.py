@@ -5,7 +5,7 @@ from typing import Any
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.outcomes import harm_stopped
-from reliabudget.design.blocks import ASSUMED, Blocks, Fork, Starter, Workflow
+from reliabudget.design.blocks import ASSUMED, Block, Blocks, Fork, Starter, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.design.values import doubt_of, written
 from reliabudget.views.charts import reliability, spending
@@ -13,13 +13,14 @@ from reliabudget.views.charts.diagram import flow_diagram
 from reliabudget.views.charts.plot import Plot
 from reliabudget.widgets import outline
 from reliabudget.widgets.editor import STARTERS, kinds_to_become
+from reliabudget.widgets.filing import ways_in
 from reliabudget.widgets.tabs.section import Section, Tab
 from reliabudget.widgets.workspace import Workspace
 from reliabudget.words import listed, named, plural
 
 _NAME_BOX = ".inspector input"
 _MOST_DRAWN = 500
-_HEIGHT = 120
+_HEIGHT = 76
 
 
 def _figures(result: Assessment, with_tips: bool) -> tuple[dict[str, Plot], dict[Address, float]]:
@@ -39,6 +40,16 @@ def _menus() -> dict[str, list[Starter]]:
         dict.fromkeys(each.menu for each in STARTERS.values()), key=lambda m: (bool(m), m == "More")
     )
     return {name: [each for each in STARTERS.values() if each.menu == name] for name in names}
+
+
+def _switched(was: Block, now: Block) -> str:
+    """What a change of kind did to a step's chance."""
+    [before], [after] = was.key_chances(), now.key_chances()
+    right = "never wrong" if after == 1 else f"right at {written(after)}"
+    words = f"{named(now.name)} is a {now.title.lower()}, {right}. Switching back restores {written(before)}."
+    if was.basis != ASSUMED or doubt_of(before):
+        words += " A saved file does not keep that."
+    return words
 
 
 class Steps(Section):
@@ -61,6 +72,7 @@ class Steps(Section):
             "plots": plots,
             "dragged": workspace.dragged,
             "menus": _menus(),
+            **ways_in(),
             "shows_flow": self.shows_flow,
             "is_drawn": is_drawn,
             "drawing": is_drawn
@@ -111,11 +123,7 @@ class Steps(Section):
     def on_set_kind(self, kind: str) -> None:
         if (was := self.editor.block) and kind != was.kind and kind in kinds_to_become(was):
             self.editor.set_kind(kind)
-            [p] = was.key_chances()
-            if was.basis != ASSUMED or doubt_of(p):
-                self.workspace.screen.tell(
-                    f"Switching back restores its {was.basis} {written(p)}. A saved file does not keep that."
-                )
+            self.workspace.screen.tell(_switched(was, self.editor.block or was))
 
     def on_unwrap(self) -> None:
         if block := self.editor.block:
