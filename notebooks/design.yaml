@@ -1,7 +1,8 @@
 # A first draft, as it might come to a design review. The numbers are illustrative.
 # To discuss: it is over budget, pays with no approval, and can pay twice.
-version: 1
+version: 2
 name: Invoice agent
+description: Reads a supplier's invoice, matches it to the order, and pays it.
 target: 93%
 limits:
   silent_failure: 1%

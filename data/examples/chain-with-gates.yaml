@@ -1,8 +1,11 @@
 # The same fifty steps, checked every ten. The numbers are illustrative.
-# To discuss: move the catch rate. Only a checker that never misses reaches 95.5%.
-version: 1
+# It assumes, as textbooks do, that every retry is a fresh chance: that is what `defaults` of 0 say.
+# To discuss: only a checker that never misses reaches 95.5%. Then let failures repeat as they typically do.
+version: 2
 name: 50 steps, a gate every 10
+description: Textbook arithmetic, which takes every retry as a fresh chance.
 target: 85%
+defaults: {systematic: 0, same_verdict: 0}
 currency: $
 steps:
   - kind: gate

@@ -1,6 +1,6 @@
 # Fifty good steps and no checks. The numbers are illustrative.
 # To discuss: 99% sounds safe. Compare this with chain-with-gates.
-version: 1
+version: 2
 name: 50 steps, no gates
 target: 85%
 currency: $

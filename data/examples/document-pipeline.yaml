@@ -1,7 +1,8 @@
 # Contracts read page by page, summed up, criticised and spot-checked. The numbers are illustrative.
 # To discuss: reviewing one run in five stops at most a fifth of the errors. Is it cheaper to review all, or to err less?
-version: 1
+version: 2
 name: Document pipeline with a critic
+description: Reads a contract, and files a summary of its terms.
 target: 90%
 limits:
   silent_failure: 5%
@@ -18,7 +19,7 @@ steps:
     name: Each page
     items: 12
     steps:
-      - {kind: model, name: Extract the terms, p: 1191/1200, systematic: 0.6, cost: 0.01, seconds: 4, category: extraction, source: illustrative}
+      - {kind: model, name: Extract the terms, p: 1191/1200, cost: 0.01, seconds: 4, category: extraction, source: illustrative}
   - kind: revise
     name: Critic reads the summary
     catch: 40% to 70%
@@ -32,7 +33,7 @@ steps:
     revision_seconds: 15
     source: illustrative
     steps:
-      - {kind: model, name: Write the summary, p: 88% to 96%, systematic: 0.6, cost: 0.05, seconds: 15, category: writing, source: illustrative}
+      - {kind: model, name: Write the summary, p: 88% to 96%, cost: 0.05, seconds: 15, category: writing, source: illustrative}
   - {kind: approval, name: Paralegal reviews, catch: 34/40, false_alarm: 0.01, sample: 20%, cost: 6, seconds: 360, source: illustrative}
   - {kind: code, name: File the summary, seconds: 1, category: tool}
 options:
@@ -53,7 +54,7 @@ options:
     source: illustrative
     changes:
       - blocks: Extract the terms
-        wrap: {kind: gate, name: Quotes are on the page, catch: 0.7, false_alarm: 0.001, same_verdict: 0.5, source: illustrative}
+        wrap: {kind: gate, name: Quotes are on the page, catch: 0.7, false_alarm: 0.001, source: illustrative}
   - name: Second round of revision
     monthly_cost: 100
     source: illustrative

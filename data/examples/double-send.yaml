@@ -1,7 +1,8 @@
 # A retry around a send. The numbers are illustrative.
 # To discuss: a time-out does not say whether the email went. Make the send safe to run twice.
-version: 1
+version: 2
 name: Double send
+description: Drafts a notice to a customer, and emails it once it is approved.
 target: 95%
 steps:
   - {kind: model, name: Draft the notice, p: 0.98, category: communication, source: illustrative}

@@ -1,7 +1,8 @@
 # An agent that directs itself, where one slip makes the next likelier. The numbers are illustrative.
 # To discuss: empty "Re-ground every", then set the drift to 0.
-version: 1
+version: 2
 name: Drifting agent, re-grounded
+description: Plans a change to some code, then edits and runs it until it works.
 target: 90%
 currency: $
 steps:

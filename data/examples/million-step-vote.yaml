@@ -1,8 +1,11 @@
 # Towers of Hanoi with 20 disks, a move at a time, with a vote on each move.
-# To discuss: lower the vote margin to 2. Then let 1% of the failures last.
-version: 1
+# It assumes, as the paper does, that every sample is a fresh chance: that is what `defaults` of 0 say.
+# To discuss: lower the vote margin to 2. Then put it back, and let 1% of the failures last.
+version: 2
 name: A million steps, by voting
+description: Solves Towers of Hanoi a move at a time, taking every sample as a fresh chance.
 target: 95%
+defaults: {systematic: 0, same_verdict: 0}
 currency: $
 steps:
   - kind: model

@@ -1,7 +1,9 @@
 # A refund agent. The numbers are illustrative.
-# To discuss: delete the approval. Success goes up, and wrong refunds go up fivefold.
-version: 1
+# To discuss: it meets its target only if every retry is a fresh chance.
+# Then delete the approval. Success goes up, and wrong refunds go up fivefold.
+version: 2
 name: Refund agent
+description: Finds a customer's order, and refunds it once a supervisor agrees.
 target: 95%
 currency: $
 steps:

@@ -1,7 +1,8 @@
 # Twenty model steps at 95% each. The numbers are illustrative.
 # To discuss: five of these (category: tool) need no model. What do they cost you?
-version: 1
+version: 2
 name: Research agent, 20 steps
+description: Searches the literature on a question, and writes a report with references.
 target: 90%
 currency: $
 steps:

@@ -1,7 +1,9 @@
 # The same three sub-agents, each checked by an orchestrator. The numbers are illustrative.
-# To discuss: the gain comes from the catch rate. Pin subagents-independent as a baseline to see it.
-version: 1
+# To discuss: compare it with subagents-independent. The checks stop two thirds of the unnoticed errors, but add
+# little success, since a sub-agent that tries again tends to fail again.
+version: 2
 name: Sub-agents, orchestrated
+description: Splits a market study among three sub-agents, checks each, and merges what they find.
 target: 85%
 currency: $
 steps:
@@ -20,7 +22,7 @@ steps:
             cost: 0.05
             seconds: 10
             steps:
-              - {kind: model, name: Research market, p: 0.9, systematic: 0.2, cost: 0.3, seconds: 60, source: illustrative}
+              - {kind: model, name: Research market, p: 0.9, cost: 0.3, seconds: 60, source: illustrative}
       - name: Competitors
         steps:
           - kind: gate
@@ -32,7 +34,7 @@ steps:
             cost: 0.05
             seconds: 10
             steps:
-              - {kind: model, name: Research competitors, p: 0.9, systematic: 0.2, cost: 0.3, seconds: 60, source: illustrative}
+              - {kind: model, name: Research competitors, p: 0.9, cost: 0.3, seconds: 60, source: illustrative}
       - name: Regulation
         steps:
           - kind: gate
@@ -44,5 +46,5 @@ steps:
             cost: 0.05
             seconds: 10
             steps:
-              - {kind: model, name: Research regulation, p: 0.9, systematic: 0.2, cost: 0.3, seconds: 60, source: illustrative}
+              - {kind: model, name: Research regulation, p: 0.9, cost: 0.3, seconds: 60, source: illustrative}
   - {kind: model, name: Merge the findings, p: 0.99, cost: 0.1, seconds: 20, source: illustrative}
