@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import reliabudget as rb
-from reliabudget.cli.output import AsJson, check_output, show, show_json
+from reliabudget.cli.output import AsJson, check_output, is_report, show, show_json, write_table
 from reliabudget.design.files.schema import json_schema
 from reliabudget.words import budget_share, points, short
 
@@ -50,8 +50,7 @@ def evaluate(
     """Print a workflow's outcomes, cost and budget."""
     result = rb.evaluate(rb.load(file))
     if table:
-        check_output(table, "table", file)
-        rb.save_table(result.budget, table)
+        write_table(result.budget, table, file)
     if as_json:
         show_json(result.to_dict())
         return
@@ -82,7 +81,7 @@ def report(
     """Write a report: one HTML file that needs no network."""
     flow = rb.load(file)
     output = output or file.with_suffix(".html")
-    check_output(output, "report", file, baseline)
+    check_output(output, file, baseline, earlier=is_report)
     rb.save_report(flow, output, rb.load(baseline) if baseline else None)
     show(f"Wrote {output}.")
 
@@ -102,6 +101,14 @@ def link(
         reach_of(address) or "The link holds the whole design, and sends it to whoever hosts the app.",
         err=True,
     )
+
+
+def mermaid(
+    file: File,
+    markdown: Annotated[bool, Option("--markdown", help="In a fence, as a pull request takes it.")] = False,
+) -> None:
+    """Print the flow as a Mermaid flowchart, with each step's figures."""
+    show(rb.to_mermaid(rb.load(file), markdown=markdown))
 
 
 def schema() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from reliabudget.cli.output import AsJson, show, show_json
+from reliabudget.cli.output import AsJson, check_output, show, show_json, write_design
 from reliabudget.design.errors import InputError
 
 
@@ -24,7 +24,7 @@ def grades(
 ) -> None:
     """Fill a design from graded tries, or write an empty sheet for them."""
     from reliabudget.analysis.result import evaluate
-    from reliabudget.design.files.disk import load, save, save_table
+    from reliabudget.design.files.disk import load, save_table
     from reliabudget.evidence.filling import fill_steps
     from reliabudget.evidence.grades import HOW_TO_GRADE, empty_sheet, read_grades
 
@@ -33,17 +33,12 @@ def grades(
         filled = fill_steps(flow, read_grades(table))
         data = {key: value for key, value in vars(filled).items() if key != "workflow"}
         lines = [repr(filled), "", evaluate(filled.workflow).verdict]
-        if output and output.exists() and output.samefile(table):
-            raise InputError(
-                f"{output} holds the grades, and the workflow would replace them. Choose another name."
-            )
         if output:
-            save(filled.workflow, output)
+            write_design(filled.workflow, output, table)
     elif not output:
         raise InputError("Give a table of grades, or say where an empty sheet goes: --output grades.xlsx.")
-    elif output.exists():
-        raise InputError(f"{output} exists, and an empty sheet would replace it. Choose another name.")
     else:
+        check_output(output, file)
         sheet = empty_sheet(flow, tasks, trials)
         save_table(sheet, output)
         data, lines = {"rows": len(sheet)}, [HOW_TO_GRADE]

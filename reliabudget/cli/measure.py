@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from reliabudget.cli.output import AsJson, show, show_json
+from reliabudget.cli.output import AsJson, check_output, show, show_json, write_design
 from reliabudget.design.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -86,14 +86,14 @@ def steps(
     as_json: AsJson = False,
 ) -> None:
     """Count each step's calls and failures in traces, and fill or draft a workflow with them."""
-    from reliabudget.design.files.disk import load, save
+    from reliabudget.design.files.disk import load
     from reliabudget.evidence.filling import draft_workflow, fill_steps
     from reliabudget.evidence.steps import read_steps
 
     if fill and not output:
         raise InputError("Say where the filled workflow goes, with --output. It may be the same file.")
-    if output and not fill and output.exists():
-        raise InputError(f"{output} exists, and a draft would replace it. Choose another name, or --fill it.")
+    if output and not fill:
+        check_output(output, traces)
     counts = read_steps(traces, **named_columns(column))
     records = counts.astype(object).where(counts.notna(), None).to_dict("records")
     data = {"runs": counts.attrs["runs"], "steps": records, "notes": counts.attrs["notes"]}
@@ -101,7 +101,7 @@ def steps(
     lines = [f"{'calls':>9} {'failures':>9}  step", *rows, *data["notes"]]
     if output:
         traced = fill_steps(load(fill), counts) if fill else draft_workflow(counts)
-        save(traced.workflow, output)
+        write_design(traced.workflow, output, traces)
         data["workflow"] = {key: value for key, value in vars(traced).items() if key != "workflow"}
         lines += ["", *(line for line in repr(traced).splitlines() if line not in lines), f"Wrote {output}."]
     if as_json:

@@ -4,13 +4,20 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
+from zipfile import BadZipFile
 
 import typer
 
+from reliabudget.design.blocks import Workflow
+from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError
 from reliabudget.design.files import disk
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -45,27 +52,51 @@ def show_json(data: object) -> None:
     show(json.dumps(data, indent=2))
 
 
-def check_output(output: Path, kind: Literal["workflow", "report", "table"], *inputs: Path | None) -> None:
-    """Refuse an output that would replace one of the inputs, or a file of another kind."""
+def check_output(output: Path, *inputs: Path | None, earlier: Callable[[Path], bool] | None = None) -> None:
+    """Refuse an output that would replace an input, or anything but an `earlier` version of itself."""
     file = disk.expanded(output)
     if not os.path.isfile(file) or not file.stat().st_size:  # noqa: PTH113 (Path raises on a locked folder)
         return
     sources = [disk.expanded(each) for each in inputs if each]
     if any(source.exists() and source.samefile(file) for source in sources):
         raise InputError(f"{output} is also an input, and would be lost. Choose another name.")
-    if not _holds(file, kind):
-        raise InputError(f"{output} is not a {kind}, and would be lost. Choose another name.")
+    if not (earlier and earlier(file)):
+        raise InputError(
+            f"{output} holds other work, which would be lost. Choose another name, or delete it."
+        )
 
 
-def _holds(file: Path, kind: str) -> bool:
-    if kind == "report":
-        return file.suffix.lower() in (".html", ".htm")
-    if file.suffix.lower() in disk.SHEET_SUFFIXES:
-        return kind == "table"
-    if file.suffix.lower() in disk.DIAGRAM_SUFFIXES:
-        return False
-    try:
-        disk.load(file)  # Traces and results are JSON too, so a name does not tell.
-    except InputError:
-        return False
-    return kind == "workflow"
+def write_design(flow: Workflow, output: Path, *inputs: Path | None) -> None:
+    """It may replace a design with the same title and some of the same blocks, unless that is among the inputs."""
+
+    def is_this_design(file: Path) -> bool:
+        if file.suffix.lower() in (*disk.SHEET_SUFFIXES, *disk.DIAGRAM_SUFFIXES):
+            return False
+        try:
+            earlier = disk.load(file)
+        except InputError:  # Traces and results are JSON too.
+            return False
+        was, now = ({block.name for _, block in walk(each)} for each in (earlier, flow))
+        return earlier.name == flow.name and (was == now or not was.isdisjoint(now))
+
+    check_output(output, *inputs, earlier=is_this_design)
+    disk.save(flow, output)
+
+
+def write_table(table: "pd.DataFrame", output: Path, *inputs: Path | None) -> None:
+    """It may replace a table with the same headings."""
+    import pandas as pd
+
+    def has_these_headings(file: Path) -> bool:
+        read = pd.read_excel if file.suffix.lower() == ".xlsx" else pd.read_csv
+        try:
+            return list(read(file, nrows=0)) == list(table)
+        except (OSError, ValueError, BadZipFile):
+            return False
+
+    check_output(output, *inputs, earlier=has_these_headings)
+    disk.save_table(table, output)
+
+
+def is_report(file: Path) -> bool:
+    return b"decision report</title>" in disk.start_of(file)

@@ -8,7 +8,7 @@ from typer import Option
 
 import reliabudget as rb
 from reliabudget.cli.design import File
-from reliabudget.cli.output import AsJson, check_output, show, show_json
+from reliabudget.cli.output import AsJson, show, show_json, write_design
 from reliabudget.words import amount, percent
 
 
@@ -18,11 +18,9 @@ def plan(
     output: Annotated[Path | None, Option("--output", "-o", help="Write the best design here.")] = None,
 ) -> None:
     """Find the cheapest options that meet the target and limits, and exit with 1 if none do."""
-    if output:
-        check_output(output, "workflow", file)
     found = rb.plan(rb.load(file))
     if output and found.workflow:
-        rb.save(found.workflow, output)
+        write_design(found.workflow, output, file)
     if as_json:
         show_json(
             {

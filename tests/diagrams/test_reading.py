@@ -9,7 +9,7 @@ import pytest
 import reliabudget as rb
 from reliabudget.analysis.assessment import assess
 from reliabudget.design.edits import walk
-from reliabudget.views.charts.mermaid import in_markdown, to_mermaid
+from reliabudget.views.charts.mermaid import to_mermaid
 from tests.diagrams.drawing import CASES, outline, read
 from tests.random_workflows import random_workflow
 
@@ -158,7 +158,7 @@ def test_a_design_comes_back_from_its_diagram(seed):
     flow = rb.Workflow(
         "Round trip: 1, 2", steps=[rb.Model("Done", p=0.9), *random_blocks(rng, names, 3)][::-1]
     )
-    back = read(in_markdown(assess(flow)), notes)
+    back = read(to_mermaid(flow, markdown=True), notes)
     assert (back.name, outline(back.steps), notes) == (flow.name, outline(flow.steps), [])
     before, after = (
         [block.name for _, block in walk(each) if block.kind != "parallel"] for each in (flow, back)

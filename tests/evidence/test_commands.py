@@ -70,7 +70,7 @@ def test_systems_are_picked_or_grouped(run):
         ("measure new.csv --column Ticket", "task=Case"),
         ("measure two.csv", "task=NAME.*--column ROLE=NAME"),
         ("measure missing.csv", "cannot be read"),
-        ("steps steps.csv -o old.csv", "a draft would replace it"),
+        ("steps steps.csv -o old.csv", "would be lost"),
     ],
 )
 def test_bad_input(run, line, message):

@@ -115,12 +115,12 @@ def save(flow: Workflow, path: str | os.PathLike[str]) -> None:
     >>> rb.load("refund.json") == rb.example("refund")
     True
     """
-    if is_diagram(_start_of(path), str(path)):
+    if is_diagram(start_of(path), str(path)):
         raise InputError(f"{path}: a diagram cannot hold a design's numbers. Save it as .yaml or .json.")
     write_atomically(path, to_bytes(flow, str(path)))
 
 
-def _start_of(path: str | os.PathLike[str]) -> bytes:
+def start_of(path: str | os.PathLike[str]) -> bytes:
     with suppress(OSError):  # Writing then says what is wrong.
         if expanded(path).is_file():
             with expanded(path).open("rb") as file:

@@ -88,7 +88,7 @@ class _Writer:
         return [(self.node([(check, "passes"), *spent]), "")] if spent else [(check, "passes")]
 
 
-def mermaid(result: Assessment) -> str:
+def _flowchart(result: Assessment) -> str:
     flow, writer = result.workflow, _Writer(result)
     writer.link(writer.sequence([("__start__", "")], flow.steps, (0,)), "__end__")
     outcome = f"Success {percent(result.shown['success'])}, target {percent(flow.target)}"
@@ -97,18 +97,15 @@ def mermaid(result: Assessment) -> str:
     return "\n".join(["---", f"title: '{title}'", "---", "flowchart TD", *(f"  {line}" for line in lines)])
 
 
-def in_markdown(result: Assessment) -> str:
-    """The flowchart as a pull request or a design document takes it."""
-    return f"```mermaid\n{mermaid(result)}\n```\n"
-
-
 @guarded
-def to_mermaid(flow: Workflow) -> str:
+def to_mermaid(flow: Workflow, markdown: bool = False) -> str:
     """Write a workflow as a Mermaid flowchart, with each step's chance and its share of the failure budget.
 
     flow: the workflow.
+    markdown: put it in a fence, as a pull request or a design document takes it.
 
     >>> "flowchart TD" in rb.to_mermaid(rb.example("refund"))
     True
     """
-    return mermaid(assess(flow))
+    text = _flowchart(assess(flow))
+    return f"```mermaid\n{text}\n```" if markdown else text
