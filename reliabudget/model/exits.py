@@ -109,7 +109,8 @@ def repeated(exits: Exits, times: Indices) -> Exits:
     one_or_none, times_each = stack([exits, nothing(exits[RIGHT].shape[-1])]), times[many]
     whole: Exits = {}
     for bit in reversed(range(int(times.max()).bit_length())):
-        whole = whole and then(whole, whole)
+        if whole:
+            whole = then(whole, whole)
         if np.count_nonzero(odd := times_each >> bit & 1):
             one_more = take(one_or_none, np.where(odd, many, -1))
             whole = then(whole, one_more) if whole else one_more

@@ -1,9 +1,9 @@
 """The rule for gates, from the exits of their bodies and fallbacks."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,31 @@ from reliabudget.model.steps import price_of_checks
 FRESH = "right"
 """A gate is fresh, or else stuck "wrong" or "raised": that is how an attempt that would end right ends."""
 
+Key = tuple[str, ...]
+
+
+class _Check(NamedTuple):
+    """One way in which a gate judges every attempt of a run, and the share of runs in which it does."""
+
+    share: Array
+    flags: dict[str, Array]  # By how an attempt ends, the chance of a flag that a retry might answer
+    hopeless: dict[str, Array]  # And of one that none can, since the gate sees that wrong work came in
+
+
+def _checks(gates: Peers[Gate]) -> Iterator[_Check]:
+    """A check judges each attempt afresh. One that never changes its mind has chances that are each 0 or 1."""
+    catch, false_alarm, same = map(gates.chances, ("catch", "false_alarm", "same_verdict"))
+    kinds: list[tuple[Array, Array | int, Array | int]] = [(1 - same, catch, false_alarm)]
+    for catches, alarms in product((0, 1), repeat=2):
+        share = same * (catch if catches else 1 - catch) * (false_alarm if alarms else 1 - false_alarm)
+        kinds.append((share, catches, alarms))
+    sees = given(0, gates.numbers("sees_earlier"))
+    for share, on_wrong, on_right in kinds:
+        if share.any():
+            flags = {"right": on_right * (1 - sees), "wrong": on_wrong * (1 - sees), "raised": 1 + 0 * sees}
+            hopeless = {"right": on_wrong * sees, "wrong": on_wrong * sees, "raised": 0 * sees}
+            yield _Check(share, flags, hopeless)
+
 
 def _when_stuck(exits: Exits, stuck: str) -> Exits:
     """What would end right ends as `stuck` says, and every failure lasts."""
@@ -36,100 +61,88 @@ def _when_stuck(exits: Exits, stuck: str) -> Exits:
     return collect((turned(way) if isinstance(way, Ending) else way, amount) for way, amount in exits.items())
 
 
-def _after(state: str, discarded: Ending) -> str:
-    return discarded.how if state == FRESH and discarded.lasting else state
+def _sums(products: Iterable[tuple[Key, Array, Array]]) -> dict[Key, Array]:
+    """Products added up by key. The second factor is small and often 0, and then the product is left out."""
+    sums: dict[Key, Array] = {}
+    for key, amount, factor in products:
+        if factor.any():
+            sums[key] = sums[key] + amount * factor if key in sums else amount * factor
+    return sums
 
 
-def _attempts_made(
-    attempts: dict[str, Exits], flagged: dict[str, Array], retries: Array
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """For each state, the expected attempts that have a retry left, and the chance of making the last one."""
-    moves: dict[tuple[str, str], Any] = defaultdict(float)
-    for state, attempt in attempts.items():
-        for way, chance in attempt.items():
-            if isinstance(way, Ending) and not way.acted:
-                moves[state, _after(state, way)] += chance * flagged[way.how]
-    reached: dict[str, Any] = dict.fromkeys(attempts, 0.0) | {FRESH: 1.0}
-    earlier, last = dict.fromkeys(attempts, 0.0), dict.fromkeys(attempts, 0.0)
+def _tries(attempts: dict[str, Exits], check: _Check, retries: Array) -> Iterator[tuple[Key, Array, Array]]:
+    """For `_sums`: in each state, the expected attempts with a "retry" left, and the chance of the "last"."""
+    moves = _sums(
+        ((state, way.how if state == FRESH and way.lasting else state), chance, check.flags[way.how])
+        for state, attempt in attempts.items()
+        for way, chance in attempt.items()
+        if isinstance(way, Ending) and not way.acted
+    )
+    reached = {FRESH: check.share}
     for tried in range(int(retries.max()) + 1):
-        earlier = {state: earlier[state] + reached[state] * (tried < retries) for state in attempts}
-        last = {state: last[state] + reached[state] * (tried == retries) for state in attempts}
-        reached = {
-            state: sum(
-                reached[before] * chance for (before, after), chance in moves.items() if after == state
-            )
-            for state in attempts
-        }
-    return earlier, last
+        if tried:
+            before, reached = reached, {}
+            for (state, after), chance in moves.items():
+                if state in before:
+                    reached[after] = reached.get(after, 0) + before[state] * chance
+        for state, chance in reached.items():
+            yield ("retry", state), chance, tried < retries
+            yield ("last", state), chance, tried == retries
+
+
+def _fates(gates: Peers[Gate], attempts: dict[str, Exits]) -> Iterator[tuple[Key, Array, Array]]:
+    """For `_sums`: the attempts "made" in each state, and what would become of them if all ended one way."""
+    for check in _checks(gates):
+        for (left, state), made in _sums(_tries(attempts, check, gates.numbers("retries"))).items():
+            yield ("made", state), made, check.share > 0
+            for how in {way.how for way in attempts[state] if isinstance(way, Ending)}:
+                flags, hopeless = check.flags[how], check.hopeless[how]
+                yield ("passed", state, how), made, 1 - flags - hopeless
+                yield ("hopeless", state, how), made, hopeless
+                yield ("retried" if left == "retry" else "spent", state, how), made, flags
 
 
 def gate_rule(gates: Peers[Gate]) -> Ruling:
-    """A check that never changes its mind is one of four gates, whose chances are each 0 or 1."""
     body, fallback = gates.group(0), gates.group(1)
-    catch, false_alarm, same = map(gates.chances, ("catch", "false_alarm", "same_verdict"))
-    checks = [(1 - same, catch, false_alarm)] + [
-        (
-            same * (catch if catches else 1 - catch) * (false_alarm if alarms else 1 - false_alarm),
-            catches + 0 * catch,
-            alarms + 0 * catch,
-        )
-        for catches, alarms in (product((0, 1), repeat=2) if same.any() else ())
-    ]
-    tried = [(weight, *_tried(gates, body, fallback, *check)) for weight, *check in checks if weight.any()]
-    exits = collect((way, weight * amount) for weight, each, _ in tried for way, amount in each.items())
-    return Ruling(
-        exits, false_alarm, sum(weight * falls_back[GIVEN_RIGHT] for weight, _, falls_back in tried)
-    )
-
-
-def _tried(
-    gates: Peers[Gate], body: Exits, fallback: Exits, catch: Array, false_alarm: Array
-) -> tuple[Exits, Array]:
-    """The exits where each attempt is judged afresh, and the chance that the fallback runs."""
     retries, keep_last, at_once = map(gates.numbers, ("retries", "keep_last", "at_once"))
     has_fallback = np.array([[bool(gate.fallback)] for gate in gates.blocks])[gates.which]
     price = {total: amount for total, amount in price_of_checks(gates).items() if amount.any()}
-    # Where wrong work came in and the gate sees it, a flag is hopeless: no retry or fallback can help.
-    sees_it = given(0, gates.numbers("sees_earlier"))
-    hopeless = {"right": catch * sees_it, "wrong": catch * sees_it, "raised": 0 * sees_it}
-    flagged = {
-        "right": false_alarm * (1 - sees_it),
-        "wrong": catch * (1 - sees_it),
-        "raised": 1 + 0 * sees_it,
-    }
-
     sticks = sorted({way.how for way in body if isinstance(way, Ending) and way.lasting})
     attempts = {FRESH: body} | {state: _when_stuck(body, state) for state in sticks}
-    earlier, last = _attempts_made(attempts, flagged, retries)
+    fates = defaultdict(lambda: np.zeros(1), _sums(_fates(gates, attempts)))
     falls_back = {stuck: np.zeros(body[RIGHT].shape) for stuck in (False, True)}
+
+    def judged(state: str, way: Ending, chance: Array) -> Iterator[tuple[Way, Array]]:
+        passed, hopeless, retried, spent = (
+            chance * fates[fate, state, way.how] for fate in ("passed", "hopeless", "retried", "spent")
+        )
+        kept, spent = spent * keep_last, spent * (1 - keep_last)
+        yield way, passed + kept
+        yield way._replace(how="raised"), hopeless + spent * ~has_fallback
+        if way.acted:
+            yield "duplicate_action", retried + spent * has_fallback
+        else:
+            falls_back[way.lasting] += spent * has_fallback
 
     def parts() -> Iterator[tuple[Way, Array]]:
         for state, attempt in attempts.items():
-            for way, chance in attempt.items():
-                made = (earlier[state] + last[state]) * chance
+            made = fates["made", state]
+            paid_for = made * (1 - at_once)
+            for way, amount in attempt.items():
                 if not isinstance(way, Ending):
-                    yield way, made * (1 - at_once) if way in TOTALS else made
+                    yield way, amount * (paid_for if way in TOTALS else made)
                     continue
                 if way.how != "raised":
-                    yield from ((total, made * (amount * (1 - at_once))) for total, amount in price.items())
-                spent = last[state] * chance * flagged[way.how]
-                kept, spent = (spent * keep_last, spent * (1 - keep_last)) if keep_last.any() else (0, spent)
-                yield way, made * (1 - flagged[way.how] - hopeless[way.how]) + kept
-                yield way._replace(how="raised"), made * hopeless[way.how] + spent * ~has_fallback
-                if way.acted:
-                    yield (
-                        "duplicate_action",
-                        earlier[state] * chance * flagged[way.how] + spent * has_fallback,
-                    )
-                else:
-                    falls_back[way.lasting] += spent * has_fallback
+                    yield from ((total, paid_for * amount * each) for total, each in price.items())
+                yield from judged(state, way, amount)
         if at_once.any():  # Then every attempt is paid for, however the earlier ones end.
             every = at_once * (1 + retries) * np.ones(body[RIGHT].shape)
-            yield from (
-                (way, every * amount) for way, amount in [*body.items(), *price.items()] if way in TOTALS
-            )
+            for way, amount in [*body.items(), *price.items()]:
+                if way in TOTALS:
+                    yield way, every * amount
         if has_fallback.any():
             for stuck, exits in ((False, fallback), (True, _when_stuck(fallback, FRESH))):
                 yield from ((way, falls_back[stuck] * amount) for way, amount in exits.items())
 
-    return collect(parts()), falls_back[False] + falls_back[True]
+    exits = collect(parts())
+    return Ruling(exits, gates.chances("false_alarm"), (falls_back[False] + falls_back[True])[GIVEN_RIGHT])

@@ -15,8 +15,10 @@ from reliabudget.model.versions import as_they_stand, chained, starts
 def placed(lists: Sequence[Blocks]) -> list[Block]:
     """A block for each row that `exits_of` works on."""
     blocks = [block for each in lists for block in each]
+    if not blocks:
+        return []
     distinct = {id(block): block for block in blocks}.values()
-    return blocks and blocks + placed([group for block in distinct for group in block.groups])
+    return blocks + placed([group for block in distinct for group in block.groups])
 
 
 def exits_of(lists: Sequence[Blocks], tasks: Tasks) -> Exits:

@@ -51,11 +51,16 @@ def step_rule(peers: Peers[Step]) -> Ruling:
         )
     right, lasting, stopped = tasks.with_lasting(right, lasting)
     starts, acts = given(1, 1 - irreversible)[:, None], irreversible * (1 - idempotent)
+    by_acting, by_lasting = {False: starts * (1 - acts)}, {False: passing}
+    if acts.any():
+        by_acting[True] = starts * acts
+    if systematic.any():
+        by_lasting[True] = lasting
 
     def parts() -> Iterator[tuple[Way, Array]]:
-        for acted, chance in [(False, starts * (1 - acts)), (True, starts * acts)][: 1 + acts.any()]:
+        for acted, chance in by_acting.items():
             yield Ending("right", False, acted), right * chance
-            for lasts, fails in [(False, passing), (True, lasting)][: 1 + systematic.any()]:
+            for lasts, fails in by_lasting.items():
                 if loud.any():
                     yield Ending("raised", lasts, acted), fails * (loud * chance)
                 yield Ending("wrong", lasts, acted), fails * ((1 - loud) * (1 - irreversible) * chance)
