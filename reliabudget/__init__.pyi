@@ -39,10 +39,10 @@ from .design.files.shipped import example as example
 from .design.options import with_options as with_options
 from .design.repeats import assume_repeats as assume_repeats
 from .evidence.calibration import Calibration as Calibration, calibrate as calibrate
+from .evidence.drafting import draft_workflow as draft_workflow
 from .evidence.figures import Figure as Figure, runs_needed as runs_needed
 from .evidence.filled import Traced as Traced
 from .evidence.filling import (
-    draft_workflow as draft_workflow,
     fill_steps as fill_steps,
 )
 from .evidence.grades import Grades as Grades, read_grades as read_grades

@@ -126,6 +126,12 @@ def _measurement(found: Sensitivity, swing: Swing) -> Measurement:
     return Measurement(each.name, each.key, cases, turn, f"{_ask(each, cases)} {reason}")
 
 
+def _is_unknown(each: Input) -> bool:
+    """A guess that spans half of all chances, as the last step of a draft does."""
+    low, high = each.value.ends
+    return each.is_guess and each.key == "p" and high - low >= 0.5
+
+
 def plan_of(found: Sensitivity, ends: Ends, most: int = 3) -> MeasuringPlan:
     """`ends` is the figure's range, which alone says whether measuring could change the verdict."""
     doubtful = sorted(found.moving, key=lambda each: not each.decides)
@@ -140,6 +146,8 @@ def plan_of(found: Sensitivity, ends: Ends, most: int = 3) -> MeasuringPlan:
         summary = f"No number that is in doubt moves {figure}."
     elif limit is None:
         summary = f"{figure} has no limit, so there is no break-even. These numbers move it most."
+    elif not need.passed and (unknown := [each for each in doubtful if _is_unknown(each.input)]):
+        summary, chosen = f"{could_be}, and one guess says next to nothing. Measure it first.", unknown[:1]
     elif not need.is_in_doubt:
         advice = "" if need.passed else " Change the design."
         summary, chosen = f"Measuring is unlikely to change the verdict: {could_be}.{advice}", []

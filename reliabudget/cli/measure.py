@@ -82,26 +82,35 @@ def steps(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the filled workflow here, or else a draft.")
     ] = None,
+    runs: Annotated[
+        Path | None, Option(help="Graded results of those runs, whose pass^1 a draft takes.")
+    ] = None,
     column: Columns = None,
     as_json: AsJson = False,
 ) -> None:
     """Count each step's calls and failures in traces, and fill or draft a workflow with them."""
     from reliabudget.design.files.disk import load
-    from reliabudget.evidence.filling import draft_workflow, fill_steps
+    from reliabudget.evidence.drafting import draft_workflow
+    from reliabudget.evidence.filling import fill_steps
+    from reliabudget.evidence.reading import read_runs
     from reliabudget.evidence.steps import read_steps
 
     if fill and not output:
         raise InputError("Say where the filled workflow goes, with --output. It may be the same file.")
+    if runs and (fill or not output):
+        raise InputError("--runs is for a draft. Give it with --output, and without --fill.")
+    inputs = [traces, runs] if runs else [traces]
     if output and not fill:
-        check_output(output, traces)
+        check_output(output, *inputs)
     counts = read_steps(traces, **named_columns(column))
     records = counts.astype(object).where(counts.notna(), None).to_dict("records")
     data = {"runs": counts.attrs["runs"], "steps": records, "notes": counts.attrs["notes"]}
     rows = [f"{row['calls']:>9,} {row['failures']:>9,}  {row['name']}" for row in data["steps"]]
     lines = [f"{'calls':>9} {'failures':>9}  step", *rows, *data["notes"]]
     if output:
-        traced = fill_steps(load(fill), counts) if fill else draft_workflow(counts)
-        write_design(traced.workflow, output, traces)
+        graded = read_runs(runs) if runs else None
+        traced = fill_steps(load(fill), counts) if fill else draft_workflow(counts, graded)
+        write_design(traced.workflow, output, *inputs)
         data["workflow"] = {key: value for key, value in vars(traced).items() if key != "workflow"}
         lines += ["", *(line for line in repr(traced).splitlines() if line not in lines), f"Wrote {output}."]
     if as_json:

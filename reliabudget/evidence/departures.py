@@ -3,15 +3,13 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-import pandas as pd
 from scipy.special import rel_entr
 
 from reliabudget.analysis.proportions import exact_interval
 from reliabudget.design.blocks import Work, Workflow
 from reliabudget.design.edits import walk
 from reliabudget.evidence.filled import naming
-from reliabudget.evidence.readers.tables import column_key
-from reliabudget.evidence.steps import read_steps
+from reliabudget.evidence.steps import as_steps, counts_by_block
 from reliabudget.words import named, percents_apart, plural
 
 
@@ -42,27 +40,21 @@ def departures(flow: Workflow, steps: Any, risk: float) -> tuple[list[Departure]
 
     Counts may hold only the failures that raised, or all of them. A step departs when they fit neither.
     """
-    is_read = isinstance(steps, pd.DataFrame) and "notes" in steps.attrs
-    table = steps if is_read else read_steps(steps)
-    rates, names = defaultdict[str, list[float]](list), dict[str, str]()
+    table = as_steps(steps)
+    rates = defaultdict[str, list[float]](list)
     for _, block in walk(flow):
         if isinstance(block, Work):
-            key = column_key(block.name) or block.name
-            rates[key] += [1 - block.p, (1 - block.p) * block.raises]
-            names.setdefault(key, block.name)
-    counts = table.groupby([[column_key(name) or name for name in table["name"]]], sort=False).agg(
-        name=("name", "first"), calls=("calls", "sum"), failures=("failures", "sum")
-    )
-    matched = counts[counts.index.isin(list(rates)) & (counts["calls"] > 0)]
+            rates[block.name] += [1 - block.p, (1 - block.p) * block.raises]
+    counts, strangers = counts_by_block(table, rates)
     found = []
-    for key, calls, failures in matched[["calls", "failures"]].itertuples(name=None):
-        low, high = exact_interval(failures, calls, risk / len(matched))
-        departs = not any(low <= rate <= high for rate in rates[key])
-        readings = (Departure(names[key], calls, failures, rate, departs) for rate in rates[key])
+    for name, (failures, calls) in counts.items():
+        low, high = exact_interval(failures, calls, risk / len(counts))
+        departs = not any(low <= rate <= high for rate in rates[name])
+        readings = (Departure(name, calls, failures, rate, departs) for rate in rates[name])
         found.append(min(readings, key=lambda each: each.surprise))
     notes = [
         *table.attrs["notes"],
-        *naming("Counted, but not in the design", counts["name"].drop(matched.index).tolist()),
-        *naming("Steps with no counts", [name for key, name in names.items() if key not in matched.index]),
+        *naming("Counted, but not in the design", strangers),
+        *naming("Steps with no counts", [name for name in rates if name not in counts]),
     ]
     return sorted(found, key=lambda each: (not each.departs, -each.surprise)), notes

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reliabudget.design.blocks import Workflow
+from reliabudget.summary import Summarised
 from reliabudget.words import listed, named
 
 
 @dataclass(frozen=True, repr=False)
-class Traced:
+class Traced(Summarised):
     """A `workflow` with numbers from traces or grades, and the names that did and did not find a partner.
 
     summary: what was set, in a line for the whole and then, from grades, one for each block.
@@ -21,8 +22,11 @@ class Traced:
     notes: tuple[str, ...]
     summary: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        return "\n".join([*self.summary, *self.notes])
+    def lines(self) -> tuple[str, ...]:
+        return self.summary
+
+    def footnotes(self) -> tuple[str, ...]:
+        return self.notes
 
 
 def naming(what: str, names: Sequence[str]) -> list[str]:

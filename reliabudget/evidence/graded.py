@@ -1,6 +1,5 @@
 """Workflows that take their numbers from grades."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from reliabudget.design.errors import InputError, nearest, quoted
 from reliabudget.design.estimate import Estimate
 from reliabudget.evidence.filled import Traced, naming
 from reliabudget.evidence.grades import Grades
+from reliabudget.evidence.names import match_names
 from reliabudget.evidence.repeat_rates import Tries, same_verdict, shared_difficulty
 from reliabudget.words import named, number, percent, plural
 
@@ -93,17 +93,8 @@ def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
 
 
 def _design_names(grades: Grades, names: list[str]) -> dict[str, str]:
-    """The design's name for each graded block: the same, or else the only one with its letters and digits."""
-
-    def bare(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.casefold()) or name
-
-    alike, exact = defaultdict(set), set(names)
-    for name in names:
-        alike[bare(name)].add(name)
     given = grades.rows["block"].unique()
-    choices = {name: {name} if name in exact else alike[bare(name)] for name in given}
-    found = {name: min(each) for name, each in choices.items() if len(each) == 1}
+    found = match_names(given, names)
     if not found:
         remedy = nearest(given[0], names[:20]) if names else "It has none yet."
         raise InputError(

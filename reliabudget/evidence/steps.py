@@ -1,13 +1,20 @@
 """Calls and failures for each step."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from statistics import median_high
 from typing import Any
 
 import pandas as pd
 
+from reliabudget.design.errors import InputError
+from reliabudget.design.estimate import LEVEL
+from reliabudget.evidence.names import match_names
 from reliabudget.evidence.noted import noted
 from reliabudget.evidence.readers.calls import read_calls
 from reliabudget.evidence.readers.columns import Named
+from reliabudget.evidence.reading import read_runs
 from reliabudget.progress import Progress
 
 ONLY_RAISED = "Traces show only the failures that raised. A step that gave a wrong answer reads as fine."
@@ -20,8 +27,8 @@ def read_steps(
 
     Beside them are its `kind` (model, code or human), the `share` of runs that make it, the calls that go
     well in a `typical` one of those, the step that it runs `within`, and failures that it only `passed_on`
-    from steps within it. `attrs` holds the `source`,
-    the number of `runs`, and the `notes` that are printed beneath the table.
+    from steps within it. `attrs` holds the `source`, the number of `runs`, their `success` where the log
+    grades them, and the `notes` that are printed beneath the table.
 
     source: traces or a table of calls, as a path, a file's bytes or a data frame.
     filename: the name of the file that the bytes came from.
@@ -51,4 +58,41 @@ def read_steps(
         steps = steps.loc[reached_at.sort_values(kind="stable").index]
     steps = steps.assign(within=by_name["within"].first(), passed_on=by_name["passed_on"].sum()).reset_index()
     steps = steps.astype({"name": str, "kind": str})
-    return noted(steps, (*table.notes, ONLY_RAISED), source=table.name, runs=len(table.runs) or None)
+    success = None
+    if table.log and table.log.shape == "results":
+        with suppress(InputError):  # Of several systems or scorers, the user picks one.
+            success = read_runs(source, filename=filename).pass_hat(1, LEVEL)
+    return noted(
+        steps, (*table.notes, ONLY_RAISED), source=table.name, runs=len(table.runs) or None, success=success
+    )
+
+
+def as_steps(source: Any) -> pd.DataFrame:
+    """What `read_steps` returned, or else what it makes of the source."""
+    is_read = isinstance(source, pd.DataFrame) and {"source", "notes"} <= source.attrs.keys()
+    return source if is_read and {"name", "calls", "failures"} <= {*source} else read_steps(source)
+
+
+def counts_by_block(
+    steps: pd.DataFrame, blocks: Iterable[str]
+) -> tuple[dict[str, tuple[int, int]], list[str]]:
+    """The failures and calls under each block's name, and the traced names that are no block's.
+
+    A step answers for the failures within it, unless a step within it is in the design too.
+    """
+    rows = {row["name"]: row for row in steps.to_dict("records") if row["calls"]}
+    block_of = match_names(rows, blocks)
+    blocks_within = defaultdict(set)
+    for name, block in block_of.items():
+        row = rows[name]
+        while (row := rows.get(row.get("within"), {})) and block not in blocks_within[row["name"]]:
+            blocks_within[row["name"]].add(block)
+    counts: dict[str, tuple[int, int]] = {}
+    for name, block in block_of.items():
+        row, inner = rows[name], blocks_within[name]
+        if block in inner and row.get("within") != name:  # A node around a tool of its own name is one call.
+            continue
+        failures, calls = counts.get(block, (0, 0))
+        failures += row["failures"] + (0 if inner else row.get("passed_on", 0))
+        counts[block] = int(failures), int(calls + row["calls"])
+    return counts, [name for name in rows if name not in block_of]

@@ -1,4 +1,4 @@
-"""Small files in the shapes that real tools write, each with its right reading."""
+"""Small made-up files in the shapes that real tools write, each with its right reading."""
 
 import json
 import re
@@ -8,17 +8,12 @@ import pytest
 
 import reliabudget as rb
 
-SHARED = Path(__file__).parents[3] / "shared"
-EXPECTED = {
-    f"{listing.parent.name}/{name}": reading
-    for folder in ("misread", "inputs")
-    for listing in SHARED.glob(f"{folder}/expected.json")
-    for name, reading in json.loads(listing.read_text()).items()
-}
+EXPORTS = Path(__file__).parents[1] / "cases" / "exports"
+EXPECTED = json.loads((EXPORTS / "expected.json").read_text())
 UNCLEAR = {
-    "misread/status_beside_grade.csv": "correctness",
-    "inputs/langsmith_cli_no_status.jsonl": "no status.*--full",
-    "inputs/lm-eval_unnamed_filters.jsonl": "filter 1.*filter 2",
+    "status_beside_grade.csv": "correctness",
+    "langsmith_cli_no_status.jsonl": "no status.*--full",
+    "lm-eval_unnamed_filters.jsonl": "filter 1.*filter 2",
 }
 
 
@@ -29,9 +24,9 @@ def test_each_file_is_read_right(name):
     if name in UNCLEAR:
         assert expected["or_refused"]
         with pytest.raises(rb.InputError, match=UNCLEAR[name]):
-            read(SHARED / name, **expected["options"])
+            read(EXPORTS / name, **expected["options"])
         return
-    found = read(SHARED / name, **expected["options"])
+    found = read(EXPORTS / name, **expected["options"])
     if "steps" in expected:
         steps = {name: counts for name, counts in expected["steps"].items() if counts}
         assert {row.name: [row.calls, row.failures] for row in found.itertuples()} == steps

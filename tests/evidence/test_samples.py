@@ -78,10 +78,11 @@ def test_three_trials_forecast_cruxeval_within_two_points(sample):
     assert {round(100 * (0.2771 - runs.pass_hat(1) ** 8)) for runs in draws} == {28}
 
 
-def test_telecom_cannot_be_matched(sample):
-    fit = calibrate(Workflow(steps=[Model("Agent", p=0.9)]), read_runs(sample("tau2-bench/gpt*")))
-    assert not fit.matched
-    assert "−1.6 points" in fit.notes[0]
+def test_telecoms_failures_all_last_and_no_correlation_matches_that(sample):
+    flow, runs = Workflow(steps=[Model("Agent", p=0.9)]), read_runs(sample("tau2-bench/gpt*"))
+    assert calibrate(flow, runs).workflow.steps[0].systematic == approx(1)
+    textbook = flow.replace(defaults={"systematic": 0})
+    assert not calibrate(textbook, runs, by="correlation").matched
 
 
 @pytest.mark.parametrize("pattern", ["inspect/*.eval", "inspect/*.json", "junit/*.xml", "promptfoo/*.json"])

@@ -5,9 +5,11 @@ import pytest
 from pytest import approx
 
 from reliabudget.analysis.result import evaluate
+from reliabudget.analysis.uncertainty import interval
 from reliabudget.design.blocks import Code, Gate, Model, Workflow
 from reliabudget.design.errors import InputError
-from reliabudget.evidence.filling import draft_workflow, fill_steps
+from reliabudget.evidence.filling import fill_steps
+from reliabudget.evidence.grades import read_grades
 from reliabudget.evidence.steps import read_steps
 
 
@@ -108,17 +110,14 @@ def test_filling_sets_the_rate_of_raising_and_keeps_the_silent_rate():
     filled = fill_steps(flow, steps)
     result = evaluate(filled.workflow)
     assert [result.escalated, result.silent_failure] == approx([0.1, 0.15])
-    assert (
-        filled.workflow.steps[0].origin
-        == "steps.csv: 5 of 50 calls raised; silent failures kept from a p of 80%"
-    )
+    assert filled.workflow.steps[0].loud.origin == "steps.csv: 5 of 50 calls raised"
     assert filled.workflow.steps[0].source == "eval"
     assert (filled.matched, filled.only_in_workflow, filled.only_in_traces) == (
         ("Find order",),
         ("Save",),
         ("other",),
     )
-    assert fill_steps(filled.workflow, steps).workflow.steps[0].p == approx(0.75)
+    assert fill_steps(filled.workflow, steps).workflow == filled.workflow
     assert "Late steps" not in repr(filled)
     assert "Late steps" in repr(fill_steps(flow.replace(correlation=0.3), steps))
 
@@ -132,25 +131,84 @@ def test_a_wrapper_takes_the_failures_within_it_only_where_no_inner_step_does(st
     assert filled("retrieve", "find_order") == [(2, 2), (1, 2)]
 
 
-def test_a_draft_follows_the_typical_run_and_is_marked():
-    runs = {1: "think think find", 2: "think rare think find! find", 3: "think find"}
-    rows = [
-        f"{run},{name.rstrip('!')},{'!' in name}" for run, names in runs.items() for name in names.split()
-    ]
-    draft = draft_workflow(read_steps("\n".join(["run,name,error", *rows]).encode()))
-    blocks = draft.workflow.steps
-    assert [(b.name, b.repeat, b.p.counts, b.loud) for b in blocks] == [
-        ("think", 2, (5, 5), 1),
-        ("find", 1, (3, 4), 1),
-    ]
-    assert draft.only_in_traces == ("rare",)
-    assert all("silent failures unmeasured" in text for text in (draft.workflow.name, blocks[0].origin))
+def fill(flow, *rows):
+    return fill_steps(flow, pd.DataFrame(rows, columns=["name", "calls", "failures"]))
 
 
-def test_filling_keeps_counts_where_it_can_and_says_where_it_cannot():
-    flow = Workflow(steps=[Model("quiet", p="47/50"), Model("loud", p="9/10")])
-    filled = fill_steps(flow, pd.DataFrame({"name": ["quiet", "loud"], "calls": 100, "failures": [0, 5]}))
-    quiet, loud = filled.workflow.steps
-    assert quiet.p.counts == (47, 50)
-    assert "a p of 9/10" in loud.origin
-    assert "no longer in the range for success: “loud”." in filled.notes[-1]
+def width(flow):
+    low, high = interval(flow)
+    return high - low
+
+
+@pytest.mark.parametrize("p", ["47/50", "80% to 99%", "10/10", 0.9])
+def test_traces_never_narrow_the_doubt_about_silent_failures(p):
+    flow = Workflow(steps=[Model("Read", p=p)])
+    assert fill(flow, ("Read", 1000, 0)).workflow == flow
+    filled = fill(flow, ("Read", 1000, 50)).workflow
+    assert evaluate(filled).escalated == approx(0.05)
+    assert width(filled) >= width(flow)
+    assert filled.steps[0].p.basis == flow.steps[0].p.basis
+    assert fill(filled, ("Read", 1000, 50)).workflow == filled
+
+
+def test_a_few_calls_bring_their_own_doubt():
+    filled = fill(Workflow(steps=[Model("Read", p="990/1000")]), ("Read", 2, 1)).workflow
+    assert interval(filled) == approx((0.12 - 0.01, 0.88 - 0.01), abs=0.01)  # Wilson's, for 1 in 2
+
+
+def graded(words):
+    rows = "".join(f"{task},Read,{word}\n" for task, word in enumerate(words))
+    grades = read_grades(f"task,block,correct\n{rows}".encode(), filename="grades.csv")
+    return fill_steps(Workflow(steps=[Model("Read", p=0.9)]), grades).workflow
+
+
+def test_grades_then_traces_then_traces_again():
+    flow = graded(["yes"] * 24 + ["no"] * 6)
+    filled = fill(flow, ("Read", 500, 10)).workflow
+    assert evaluate(filled).silent_failure == approx(0.2)
+    assert width(filled) >= width(flow)
+    assert filled.steps[0].p.origin == flow.steps[0].p.origin
+    assert fill(filled, ("Read", 500, 10)).workflow == filled
+
+
+@pytest.mark.parametrize(("failures", "is_at_odds"), [(10, False), (400, True)])
+def test_traces_add_nothing_to_grades_that_counted_errors(failures, is_at_odds):
+    flow = graded(["yes"] * 24 + ["no"] * 4 + ["error"] * 2)
+    filled = fill(flow, ("Read", 500, failures))
+    assert filled.workflow == flow
+    assert ("Grade again" in repr(filled)) == is_at_odds
+
+
+@pytest.mark.parametrize(
+    ("traced", "filled"),
+    [
+        ("Search (web)", ["Search (web)"]),
+        ("search_web", ["Search (web)"]),
+        ("Search", []),
+        ("step 1.1", ["Step 1.1"]),
+        ("STEP_11", ["Step 11"]),
+        ("SAVE", []),
+        ("save", ["save"]),
+    ],
+)
+def test_a_name_fills_only_the_step_that_it_surely_means(traced, filled):
+    names = ["Search (web)", "Search (database)", "Step 1.1", "Step 11", "Save", "save"]
+    found = fill(Workflow(steps=[Code(name) for name in names]), (traced, 10, 1))
+    assert [step.name for step in found.workflow.steps if step.p < 1] == filled == list(found.matched)
+
+
+def test_two_spellings_of_a_step_are_added_up_unless_one_runs_within_the_other():
+    flow = Workflow(steps=[Code("Search")])
+    assert fill(flow, ("search", 10, 1), ("SEARCH", 10, 3)).workflow.steps[0].p.counts == (16, 20)
+    spans = [
+        span("A", 1, None, "plan", "LLM"),
+        span("A", 2, None, "Search", "CHAIN", 2),
+        span("A", 3, 2, "search", "TOOL", 2),
+    ]
+    nested = read_steps(json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}).encode())
+    assert fill_steps(flow, nested).workflow.steps[0].p.counts == (0, 1)
+
+
+def test_counts_that_cannot_be_are_refused():
+    with pytest.raises(InputError, match="more than"):
+        fill(Workflow(steps=[Code("Save")]), ("Save", 1, 2))

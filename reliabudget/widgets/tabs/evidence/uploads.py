@@ -11,8 +11,9 @@ from reliabudget.design.record import Record, declared, spec
 from reliabudget.design.values import Amount, Choice, Count
 from reliabudget.evidence import reading
 from reliabudget.evidence.calibration import Calibration, calibrate
+from reliabudget.evidence.drafting import draft_workflow
 from reliabudget.evidence.figures import runs_needed
-from reliabudget.evidence.filling import draft_workflow, fill_steps
+from reliabudget.evidence.filling import fill_steps
 from reliabudget.evidence.readers import calls, trials
 from reliabudget.evidence.regression import regression_gate
 from reliabudget.evidence.runs import Runs
