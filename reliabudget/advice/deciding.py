@@ -1,22 +1,27 @@
-"""The few guesses that could change a choice of options, and the choice again with those guesses moved."""
+"""What a choice of options rests on: what must be confirmed, and the few guesses that could change it."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
-from reliabudget.advice.planning import Combination, Names, Plan, judged
-from reliabudget.advice.robustness import Flip, Robustness
-from reliabudget.analysis.inputs import Input, inputs
-from reliabudget.analysis.limits import requirements
-from reliabudget.analysis.outcomes import side_by_side
-from reliabudget.analysis.varying import with_value
-from reliabudget.design.blocks import Workflow
+import numpy as np
+from scipy.special import expit, logit
+
+from reliabudget.advice.planning import Combination, judged
+from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs_of, with_copies
+from reliabudget.analysis.limits import Requirement
+from reliabudget.analysis.metrics import Figures, required_of
+from reliabudget.analysis.uncertainty import Doubts
+from reliabudget.analysis.varying import figures_at
+from reliabudget.design.blocks import TYPICAL, Workflow
+from reliabudget.design.edits import walk
 from reliabudget.design.options import chosen, with_options
+from reliabudget.model.exits import Array, Indices
 
 ENDS = ("low", "stated", "high")
-_MOST_GUESSES, _MOST_CONFIRMED = 3, 12
+_MOST_TO_CONFIRM = 3
 
 # What tells a number in one combination of options from the same in another: its block's name, its path's,
 # its field, and how many numbers before it have all those too.
@@ -25,138 +30,142 @@ Setting = tuple[int, ...]  # For each guess, an index into ENDS
 
 
 class Guess(NamedTuple):
-    place: Place
-    flip: Flip  # Against the requirement that turns soonest
-    of: Combination  # In which it turns: the choice, or a cheaper one that fails as things stand
-    is_enough: bool = (
-        False  # Whether the whole verdict turns at its break-even, and not one requirement alone
-    )
+    """One number that a reader can move, or the defaults for what repeats, which move as one."""
+
+    numbers: dict[Place, Input]
+    of: "Candidate"  # In which it was found: the choice, or a cheaper one that fails as stated
+    decides: bool  # Whether that one's verdict turns within its range
 
     @property
-    def reach(self) -> float:
-        """The share of the way from its value to the end of its range at which the break-even lies."""
-        value, swing = self.flip.swing.input.value, self.flip.swing
-        if swing.break_even is None:
-            return math.inf
-        end = swing.low if swing.break_even < value else swing.high
-        return round((swing.break_even - value) / (end - value or 1), 9)
-
-    @property
-    def decides(self) -> bool:
-        return self.is_enough and self.reach < 1
+    def first(self) -> Input:
+        return next(iter(self.numbers.values()))
 
 
-class Scenarios(NamedTuple):
-    """One combination of options under every setting of the guesses."""
-
-    values: list[tuple[float, float, float] | None]  # Each guess at ENDS. None where it is no guess here
-    results: dict[Setting, Combination]
-
-
-def built(flow: Workflow, names: Names) -> Workflow:
-    """With these options taken, and the others dropped."""
-    return with_options(flow.replace(options=chosen(flow, names)), *names)
+def ends_of(number: Input | None) -> tuple[float, float, float] | None:
+    """A guess at ENDS. The textbook's 0 for what repeats has no range, so its high end is what is typical."""
+    if number and number.is_default and number.is_guess and number.value == 0:
+        return 0, 0, float(TYPICAL[number.key])
+    if number and number.is_guess and 0 < number.value < 1:
+        return number.value.ends[0], float(number.value), number.value.ends[1]
+    return None
 
 
-def _places(design: Workflow) -> dict[Place, Input]:
-    seen, found = Counter[tuple[str, str, str]](), {}
-    for each in inputs(design):
-        label = each.block.name, each.name, each.key
-        found[*label, seen[label]] = each
-        seen[label] += 1
-    return found
+class Candidate:
+    """One combination of options, built. Each guess has the range that those options leave it."""
 
+    def __init__(self, flow: Workflow, stated: Combination) -> None:
+        self.stated, self._taken = stated, chosen(flow, stated.options)
+        self.design = with_options(flow.replace(options=self._taken), *stated.options)
 
-def _ranked(combination: Combination, strained: Robustness) -> list[Guess]:
-    """Those that can turn the verdict, nearest first. Then the rest, by their swing in the first figure at stake."""
-    design, missed = strained.design, {each.name for each in combination.requirements if not each.passed}
-    places = {(each.address, each.key, id(each.record)): place for place, each in _places(design).items()}
-    at_stake = [found for found in strained.sensitivities if found.metric.key in missed]
-    guesses = [
-        Guess(
-            places[x.input.address, x.input.key, id(x.input.record)], Flip(found.metric.key, x), combination
-        )
-        for found in at_stake or strained.sensitivities
-        for x in found.guesses
-        if x.width > 1e-12 * found.value
-    ]
-    nearest = sorted((each for each in guesses if each.reach < math.inf), key=lambda each: each.reach)
+    @cached_property
+    def doubts(self) -> Doubts:
+        return Doubts(self.design)
 
-    def is_enough(guess: Guess) -> bool:
-        """To miss one requirement is to fail, but to meet one may leave another missed."""
-        turn = guess.flip.swing.break_even
-        if turn is None or not missed:
-            return turn is not None
-        moved = with_value(design, guess.flip.swing.input, turn)
-        return all(each.passed for each in requirements(moved, side_by_side([moved])[0]))
+    @cached_property
+    def numbers(self) -> dict[Place, Input]:
+        found = [each for address, block in walk(self.design) for each in inputs_of(block, address)]
+        seen, numbers = Counter[tuple[str, str, str]](), {}
+        for each, *_ in with_copies([*found, *(Input((), self.design, key) for key in TYPICAL)]):
+            label = each.block.name, each.name, each.key
+            numbers[*label, seen[label]] = each
+            seen[label] += 1
+        return numbers
 
-    ranked = _distinct([*filter(is_enough, nearest[: _MOST_CONFIRMED if missed else None]), *guesses])
-    return [each._replace(is_enough=is_enough(each)) for each in islice(ranked, _MOST_GUESSES)]
+    @cached_property
+    def unsure(self) -> list[Requirement]:
+        """The target and limits that it misses somewhere in its range."""
+        return _unsure(self.stated.requirements, self.doubts)
 
+    def _turns(self, figures_of: Iterable[Array]) -> Indices:
+        """Where the verdict is not as stated, given the figure of each requirement."""
+        needs = zip(self.stated.requirements, figures_of, strict=True)
+        passes = np.broadcast_arrays(*(need.metric.margin(x, need.limit) >= 0 for need, x in needs))
+        return np.asarray(np.all(passes, axis=0) != self.stated.passes)
 
-def _distinct(guesses: Sequence[Guess]) -> Iterator[Guess]:
-    """One of those that a reader could not tell apart, and one of a branch's shares, which move each other."""
-    seen = set[tuple[str, str]]()
-    for each in guesses:
-        if (label := (each.place[0], each.place[2])) not in seen:
-            seen.add(label)
-            yield each
+    def _turns_at(self, values: Sequence[tuple[Input, Array]]) -> Indices:
+        figures = figures_at(self.design, values)
+        return self._turns(metric.of(self.design, figures) for metric in required_of(self.design))
 
+    @cached_property
+    def _deciding(self) -> set[object]:
+        turns = self._turns(map(self.doubts.at_ends, required_of(self.design))).any(axis=1)
+        return {self.doubts.numbers[i][0].drawn_as for i in np.flatnonzero(turns)}
 
-def deciding_guesses(found: Plan, strained: Robustness) -> list[Guess]:
-    """Those nearest to their break-even, in the choice or in the cheaper combination that comes closest to passing.
+    def _telling(self, needs: Iterable[Requirement]) -> list[Input]:
+        """The numbers that move these: first those that turn the verdict alone. A branch's shares count once."""
+        found: dict[object, Input] = {}
+        for each in (each for need in needs for each in self.doubts.most_telling(need.metric)):
+            found.setdefault(each.drawn_as, each)
+        return sorted(found.values(), key=lambda each: each.drawn_as not in self._deciding)
 
-    strained: the choice, built.
-    """
-    choice = found.choice
-    guesses = _ranked(choice, strained)
-    cheaper = [each for each in found.combinations if each.total_cost < choice.total_cost - 1e-9]
-    if choice.passes and cheaper:
-        rival = min(cheaper, key=lambda each: each.shortfall)
-        guesses += [x for x in _ranked(rival, Robustness(built(found.design, rival.options))) if x.decides]
-    # A guess that would sink the choice comes before one that would spare an option.
-    guesses.sort(key=lambda each: (not each.decides, each.of is not choice))
-    return [*_distinct(guesses)][:_MOST_GUESSES]
+    @cached_property
+    def to_confirm(self) -> tuple[list[Input], bool]:
+        """The most telling numbers, up to three, and whether it surely passes once those are certain."""
+        telling = self._telling(self.unsure)
+        for count in range(max(1, len(self._deciding)), _MOST_TO_CONFIRM + 1):
+            certain = {each.drawn_as for each in telling[:count]}
+            rest = [each for each in self.doubts.numbers if each[0].drawn_as not in certain]
+            if not _unsure(self.unsure, Doubts(self.design, among=rest)):
+                return telling[:count], True
+        return telling[:_MOST_TO_CONFIRM], False
 
-
-def nearest_first(found: Plan) -> list[Combination]:
-    """Today and the choice; then those one option away from it; then by what each costs beyond the frontier."""
-    choice = found.choice
-
-    def distance(each: Combination) -> tuple[bool, bool, float, float]:
-        as_good = (x for x in found.frontier if x.figures["success"] >= each.figures["success"] - 1e-12)
-        return (
-            each is not choice and bool(each.options),
-            len({*each.options} ^ {*choice.options}) > 1,
-            round(each.total_cost - next(as_good, each).total_cost, 9),
-            abs(each.total_cost - choice.total_cost),
-        )
-
-    return sorted(found.combinations, key=distance)
-
-
-def _values(moved: Input | None) -> tuple[float, float, float] | None:
-    if moved is None or not moved.is_guess or not 0 < moved.value < 1:
-        return None
-    low, high = moved.value.ends
-    return low, float(moved.value), high
-
-
-def scenarios(flow: Workflow, names: Names, guesses: Sequence[Guess]) -> Scenarios:
-    """Each guess moves over the range that it has once the options are taken, which may have scaled it."""
-    designs = [built(flow, names)]
-    places = _places(designs[0])
-    moved = [places.get(each.place) for each in guesses]
-    values = [*map(_values, moved)]
-    for each, ends in zip(moved, values, strict=True):
-        designs = [
-            with_value(design, each, ends[end]) if each and ends and ENDS[end] != "stated" else design
-            for design in designs
-            for end in range(len(ENDS))
+    def guesses(self) -> list[Guess]:
+        """What repeats, if that could turn its verdict, and then its other guesses, most telling first."""
+        places = {(each.drawn_as, each.path): place for place, each in self.numbers.items()}
+        missed = [each for each in self.stated.requirements if not each.passed]
+        found = [
+            Guess({places[each.drawn_as, each.path]: each}, self, each.drawn_as in self._deciding)
+            for each in self._telling(missed or self.stated.requirements)
+            if ends_of(each) and not each.is_default
         ]
-    rows = [side_by_side([design])[0] for design in designs]
-    taken, settings = chosen(flow, names), product(range(len(ENDS)), repeat=len(guesses))
-    results = {
-        at: judged(taken, design, row) for at, design, row in zip(settings, designs, rows, strict=True)
-    }
-    return Scenarios(values, results)
+        matter = [places[key, None] for key in defaults_that_matter(self.design)]
+        repeats = {place: self.numbers[place] for place in matter if ends_of(self.numbers[place])}
+        if repeats and self._turns_at([(each, np.array(ends_of(each))) for each in repeats.values()]).any():
+            found.insert(0, Guess(repeats, self, decides=True))
+        return found
+
+    def break_even(self, number: Input) -> tuple[float, bool] | None:
+        """The nearest value at which the whole verdict turns, and whether the design passes above it."""
+        start = logit(number.value)
+        grid = start + np.sinh(np.linspace(-4, 4, 33))  # In log-odds, and finest near its own value
+        for _ in range(5):
+            turns = self._turns_at([(number, expit(grid))])
+            if not turns.any():
+                return None
+            turned = min(grid[turns], key=lambda each: abs(each - start))
+            kept = min(grid[~turns], key=lambda each: abs(each - turned) + abs(each - start) / 2)
+            grid = np.linspace(kept, turned, 17)
+        passing, failing = (kept, turned) if self.stated.passes else (turned, kept)
+        return float(expit(passing)), bool(passing > failing)
+
+    def moved(self, guesses: Sequence[Guess]) -> dict[Setting, Combination]:
+        """Under every setting of these guesses. Those that it lacks, or has measured, move nothing."""
+        settings = np.array([*product(range(len(ENDS)), repeat=len(guesses))])
+        values = [
+            (self.numbers[place], np.array(ends)[settings[:, i]])
+            for i, guess in enumerate(guesses)
+            for place in guess.numbers
+            if (ends := ends_of(self.numbers.get(place)))
+        ]
+        if not values:
+            return dict.fromkeys(map(tuple, settings.tolist()), self.stated)
+        columns: Figures = figures_at(self.design, values)
+        return {
+            tuple(at): judged(self._taken, self.design, {key: float(x[i]) for key, x in columns.items()})
+            for i, at in enumerate(settings.tolist())
+        }
+
+
+def _unsure(needs: list[Requirement], doubts: Doubts) -> list[Requirement]:
+    with_ranges = (each._replace(range=doubts.range(each.metric)) for each in needs)
+    return [each for each in with_ranges if not each.surely]
+
+
+def deciding_guesses(choice: Candidate, cheaper: Candidate | None) -> list[Guess]:
+    """Those that could sink the choice, then those that could let a cheaper one pass, then the widest."""
+    found = [*choice.guesses(), *(each for each in (cheaper.guesses() if cheaper else ()) if each.decides)]
+    found.sort(key=lambda each: (not each.decides, not each.first.is_default))
+    distinct: dict[object, Guess] = {}
+    for each in found:  # Of those that a reader could not tell apart, one is enough.
+        distinct.setdefault(each.first.is_default or (each.first.block.name, each.first.key), each)
+    return [*distinct.values()]

@@ -54,12 +54,15 @@ def money_lost(flow: Workflow, figures: Figures, outcomes: tuple[str, ...] = OUT
     return sum(figures[outcome] * flow.outcome_costs.get(outcome, 0) for outcome in outcomes)
 
 
-def human_hours(flow: Workflow, figures: Figures) -> Any:
-    """A month's manual steps, approvals, checks by people and escalations. None without `runs_per_month`."""
-    if flow.runs_per_month is None:
-        return None
+def human_seconds(flow: Workflow, figures: Figures) -> Any:
+    """A run's manual steps, approvals, checks by people and escalations."""
     taking_over = figures["escalated"] * flow.escalation_seconds
-    return flow.runs_per_month * (figures["review_seconds"] + figures["manual_seconds"] + taking_over) / 3600
+    return figures["review_seconds"] + figures["manual_seconds"] + taking_over
+
+
+def human_hours(flow: Workflow, figures: Figures) -> Any:
+    """The same in a month. None without `runs_per_month`."""
+    return None if flow.runs_per_month is None else flow.runs_per_month * human_seconds(flow, figures) / 3600
 
 
 def total_cost(flow: Workflow, figures: Figures) -> Any:

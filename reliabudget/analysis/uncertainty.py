@@ -30,6 +30,15 @@ _DRAWS = 1_000
 _MOST_WORK_DRAWN, _MOST_WORK_AT_ENDS = 5_000, 50_000  # In plain blocks. Each takes a few seconds.
 
 
+def work_in(flow: Workflow) -> float:
+    """Roughly how many plain blocks would take as long to evaluate."""
+    work = 0
+    for _, block in walk(flow):
+        work += 1 + (work_of(block) // 1_000 if isinstance(block, Loop) else 0)
+        work += routes_in(block.groups[0]) * block.blocks_inside if block.keeps_paths else 0
+    return work * (12.5 if flow.correlation else 1)
+
+
 def _source(each: Input) -> Hashable:
     """Numbers with the same source err together."""
     if each.value.basis == MEASURED:
@@ -40,9 +49,13 @@ def _source(each: Input) -> Hashable:
 class Doubts:
     """The numbers of a design that could be off, and what that does to any of its figures."""
 
-    def __init__(self, flow: Workflow, level: float = LEVEL, seed: int = 0) -> None:
+    def __init__(
+        self, flow: Workflow, level: float = LEVEL, seed: int = 0, among: list[list[Input]] | None = None
+    ) -> None:
+        """With `among`, every other number is taken as certain."""
         self.flow, self._level, self._seed = flow, level, seed
-        self.numbers = [each for each in with_copies(inputs(flow)) if len({*each[0].value.ends}) > 1]
+        numbers = with_copies(inputs(flow)) if among is None else among
+        self.numbers = [each for each in numbers if len({*each[0].value.ends}) > 1]
         self._firsts = [copies[0] for copies in self.numbers]
         self._sources = dict.fromkeys(map(_source, self._firsts))
         # Numbers that all move as one are at the ends of the range together, and nothing need be sampled.
@@ -51,12 +64,8 @@ class Doubts:
     @property
     def is_quick(self) -> bool:
         """Whether a range takes a few seconds at most."""
-        work = 0
-        for _, block in walk(self.flow):
-            work += 1 + (work_of(block) // 1_000 if isinstance(block, Loop) else 0)
-            work += routes_in(block.groups[0]) * block.blocks_inside if block.keeps_paths else 0
         most = _MOST_WORK_DRAWN if self._is_sampled else _MOST_WORK_AT_ENDS
-        return not self.numbers or work * (12.5 if self.flow.correlation else 1) <= most
+        return not self.numbers or work_in(self.flow) <= most
 
     @cached_property
     def stated(self) -> dict[str, float]:

@@ -68,6 +68,12 @@ def for_each_try(
     )
 
 
+def figures_at(flow: Workflow, values: Sequence[tuple[Input, Array]]) -> dict[str, Array]:
+    """The model's figures for each try, in which these inputs and their copies take their values together."""
+    draws = {moved.drawn_as: _drawn(moved, each) for moved, each in values}
+    return as_columns(for_each_try(flow, draws, lambda tasks: figures_on(flow, tasks))[0])
+
+
 class Varying:
     """Each number alone at several values.
 

@@ -14,6 +14,7 @@ T = TypeVar("T")
 # By name, since most of these types live in parts of the package that load later.
 _HINTS = {
     "Workflow": "Open a file with rb.load(path).",
+    "Plan": "Make one with rb.plan(flow).",
     "Runs": "Read a file with rb.read_runs(path).",
     "Calibration": "Make one with rb.calibrate(flow, runs).",
     "Horizons": "Make one with rb.task_horizons(runs).",

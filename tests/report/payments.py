@@ -2,7 +2,6 @@
 
 import reliabudget as rb
 from reliabudget.design import edits
-from reliabudget.design.values import range_of
 from reliabudget.words import amount, number, percent
 
 CHECK = {"kind": "gate", "name": "Totals agree", "catch": 0.85, "same_verdict": 0.5}
@@ -48,7 +47,7 @@ def by_hand(options, ends=None):
             return block
         value = getattr(block, key)
         odds = value / (1 - value) * 2 ** (end - 1)
-        return block.replace(**{key: range_of(value)[end // 2] if range_of(value) else odds / (1 + odds)})
+        return block.replace(**{key: value.range[end // 2] if value.range else odds / (1 + odds)})
 
     return edits.rewrite(rb.with_options(PAYMENTS, *options), moved)
 

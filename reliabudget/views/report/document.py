@@ -5,6 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from datetime import date
 from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.fields import settings
 from reliabudget.analysis.inputs import inputs_of
 from reliabudget.analysis.paths import by_path
-from reliabudget.analysis.sentences import caveats, notes
+from reliabudget.analysis.sentences import assumptions, caveats, notes
 from reliabudget.analysis.uncertainty import uncertainty
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Block, ListOf, Option, Workflow
@@ -33,7 +34,9 @@ from reliabudget.views.charts import reliability, spending
 from reliabudget.views.charts.bundle import vega_bundle
 from reliabudget.views.charts.diagram import flow_diagram
 from reliabudget.views.charts.options import frontier_plot
+from reliabudget.views.report import wording
 from reliabudget.views.report.decision import Decision
+from reliabudget.views.report.links import without_comments
 from reliabudget.views.report.pages import Page, render, shared_style, static
 from reliabudget.words import named
 
@@ -82,8 +85,8 @@ def _told(option: Option, currency: str) -> Iterator[str]:
                 yield f"{named(block.name)}. {numbers}."
 
 
-def _file(page: Page, **data: Any) -> bytes:
-    data |= {"vega": vega_bundle().decode(), "charts": page.charts, "specs": page.specs}
+def _file(page: Page, lookup: dict[str, Any] | None) -> bytes:
+    data = {"vega": vega_bundle().decode(), "charts": page.charts, "specs": page.specs, "lookup": lookup}
     # Packed as base64, no name can close the script, and the file is a third of the size.
     packed = base64.b64encode(zlib.compress(json.dumps(data).encode())).decode()
     return (
@@ -94,14 +97,16 @@ def _file(page: Page, **data: Any) -> bytes:
 
 def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assumptions | None = None) -> bytes:
     assume = assume or Assumptions()
-    result, spread, decision = assess(flow), uncertainty(flow), Decision(flow)
+    result, decision = assess(flow), Decision(flow)
+    spread = uncertainty(flow, with_band=not decision.is_heavy)
     compared = Comparison([assess(baseline), result]) if baseline else None
     course = reliability.course_plot(flow, spread.band if spread else ())
     plots = {
         "spend": spending.spend_plot(result, most=8),
         "compounding": reliability.compounding_plot(typical_step(flow), height=190),
-        "consistency": reliability.consistency_plot(flow),
     }
+    if not decision.is_heavy:
+        plots["consistency"] = reliability.consistency_plot(flow)
     content = {
         "style": shared_style() + static("views/report/static/report.css"),
         "flow": flow,
@@ -110,15 +115,20 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
         "paths": by_path(flow),
         "decision": decision,
         "ENDS": ENDS,
+        "wording": wording,
+        "date": date.today(),
+        "assumptions": assumptions(decision.choice.design),
         "notes": [*notes(flow, spread), *caveats(flow)[:5]],
         "findings": findings(result, assume),
-        "suggestions": suggest(result, assume, most=5),
+        "suggestions": None if decision.is_heavy else suggest(result, assume, most=5),
         "compared": compared,
         "comparison_plot": compared and spending.comparison_plot(compared),
         "option_changes": {x.name: [*_told(x, flow.currency)] for x in decision.options},
         "numbers": _numbers(flow, flow.currency),
+        "workflow": as_yaml(without_comments(flow)),
+        "filename": default_filename(flow),
     }
-    workflow, lookup = as_yaml(flow), cache(decision.lookup)
+    lookup = cache(decision.lookup)
     for room in _ROOMS:
         page = render(
             "report/report.html",
@@ -129,12 +139,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
             blocks=_blocks(flow, room.listed),
             **content,
         )
-        html = _file(
-            page,
-            lookup=lookup(room.combinations),
-            workflow=workflow * room.has_file,
-            filename=default_filename(flow),
-        )
+        html = _file(page, lookup(room.combinations) if flow.steps else None)
         if len(html) <= MOST_BYTES:
             break
     return html

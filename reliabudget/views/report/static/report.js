@@ -5,8 +5,8 @@ async function unpacked(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-const { vega, charts, specs, lookup, workflow, filename } = await unpacked(document.getElementById("packed").textContent);
-if (document.querySelector(".status")) playDecision(document.querySelector(".decision"), lookup);
+const { vega, charts, specs, lookup } = await unpacked(document.getElementById("packed").textContent);
+if (lookup) playDecision(document.querySelector(".decision"), lookup);
 
 const vegaEmbed = vegaFrom(vega);
 const drawn = new Map();
@@ -18,5 +18,5 @@ for (const element of document.querySelectorAll("[data-chart]")) {
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-picture]")) savePicture(target, drawn);
-  if (target.matches("[data-workflow]")) offerFile(filename, new Blob([workflow]));
+  if (target.matches("[data-workflow]")) offerFile(target.dataset.workflow, new Blob([document.querySelector(".carried pre").textContent]));
 });

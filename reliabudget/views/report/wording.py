@@ -1,0 +1,111 @@
+"""A report's headline, the reasons for it, and what it says of each guess."""
+
+from typing import NamedTuple
+
+from reliabudget.advice.deciding import Candidate, Guess, ends_of
+from reliabudget.advice.planning import Combination, Names
+from reliabudget.analysis.inputs import Input
+from reliabudget.analysis.limits import Requirement
+from reliabudget.analysis.sentences import is_promised
+from reliabudget.design.blocks import REQUIREMENT
+from reliabudget.words import listed, named, percent
+
+APPROVE, CONFIRM, REFUSE = "Approve", "Confirm first", "Do not approve"
+_MOST_IN_A_HEADLINE = 3
+REPEATED = {"systematic": "failures that a retry repeats", "same_verdict": "verdicts that never change"}
+
+
+class Ask(NamedTuple):
+    stance: str
+    headline: str
+    reason: str
+
+
+def taking(names: Names) -> str:
+    if len(names) > _MOST_IN_A_HEADLINE:
+        return f"{len(names)} options"
+    return listed([*map(named, names)]) or "no option"
+
+
+def _design(names: Names) -> str:
+    return f"the design with {taking(names)}" if names else "the design as it stands"
+
+
+def _against(needs: list[Requirement], verb: str, currency: str) -> str:
+    parts = ((each.metric.label, *each.figures(currency)) for each in needs)
+    return "; ".join(f"“{label}” {verb} {value}, against {limit}" for label, value, limit in parts)
+
+
+def _what(number: Input) -> str:
+    if number.is_default:
+        return REPEATED[number.key]
+    return named(number.name) if number.key == "p" else f"{named(number.name)} ({number.label.lower()})"
+
+
+def _confirm(names: Names, numbers: list[Input], reason: str) -> Ask:
+    owners = dict.fromkeys("what repeats" if each.is_default else named(each.name) for each in numbers)
+    what = f"the numbers for {listed([*owners])}" if owners else "its numbers"
+    return Ask(CONFIRM, f"Before approving {_design(names)}, confirm {what}.", reason)
+
+
+def refusal(each: Combination, is_alone: bool, currency: str) -> Ask:
+    """`is_alone` where some other combination passes."""
+    missed = _against([need for need in each.requirements if not need.passed], "is", currency)
+    subject = _design(each.options) if is_alone else "the design yet"
+    return Ask(REFUSE, f"Do not approve {subject}.", f"What blocks it: {missed}.")
+
+
+def hopeful(names: Names, moved: list[Guess]) -> Ask:
+    reason = "It passes only with the guesses as set here, and not as the team stated them."
+    return _confirm(names, [each.first for each in moved], reason)
+
+
+def without_range(names: Names) -> Ask:
+    return _confirm(
+        names, [], "It passes as stated. Its range was left out, to keep this report quick to make."
+    )
+
+
+def over_its_range(each: Candidate) -> Ask:
+    """For one that passes as stated."""
+    names = each.stated.options
+    if not each.doubts.is_quick:
+        return without_range(names)
+    if is_promised(each.design):
+        required = [number for number in each.numbers.values() if number.value.basis == REQUIREMENT]
+        reason = "It passes only if its steps become as good as they are required to be."
+        return _confirm(names, required if len(required) <= _MOST_IN_A_HEADLINE else [], reason)
+    if not each.unsure:
+        return Ask(
+            APPROVE, f"Approve {_design(names)}.", "It surely passes: it does so over its whole range."
+        )
+    worst = _against([need.at_worst for need in each.unsure], "could be", each.design.currency)
+    numbers, is_enough = each.to_confirm
+    values = listed([f"{_what(number)} at {percent(number.value)}" for number in numbers])
+    then = f"It would surely pass with {values} confirmed."
+    if not is_enough:
+        then = f"Start with {values}, though others are in doubt too."
+    return _confirm(names, numbers, f"It passes only as stated: {worst}. {then}")
+
+
+def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
+    """Where a guess changes the decision."""
+    instead = "" if guess.of is choice else f" with {taking(guess.of.stated.options)} instead"
+    does = "no longer passes" if guess.of.stated.passes else f"passes{instead}"
+    if guess.first.is_default or not with_break_even:
+        return f"Within its range, the design {does}." if guess.decides else "Alone, it changes nothing."
+    if not (found := guess.of.break_even(guess.first)):
+        return "No break-even: no value of it alone would change the verdict."
+    value, above = found
+    if guess.of.stated.passes:
+        side = "Below that" if above else "Above that"
+    else:
+        side = "At that or more" if above else "At that or less"
+    where = "within" if guess.decides else "outside"
+    return f"Break-even {percent(value, up=above)}, {where} its range. {side}, the design {does}."
+
+
+def values_of(guess: Guess, within: Candidate) -> list[str] | None:
+    """A guess at its low, stated and high ends. None where a combination has no such guess."""
+    ends = [*filter(None, (ends_of(within.numbers.get(place)) for place in guess.numbers))]
+    return [" · ".join(map(percent, each)) for each in zip(*ends, strict=True)] or None
