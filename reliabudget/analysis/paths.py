@@ -16,6 +16,7 @@ class PathOutcomes(NamedTuple):
     path: str
     share: float  # Of all tasks
     figures: dict[str, float]  # Of a whole run, for a task that has this path
+    at: Address  # The branch's address, and then the path's number
 
     @property
     def harm(self) -> float:
@@ -53,6 +54,6 @@ def by_path(flow: Workflow, most: int | None = MOST_PATHS) -> list[PathOutcomes]
     ]
     rows = what_if(flow, swaps)[1:] if swaps else []
     return [
-        PathOutcomes(branch.name, branch.paths[i].name, share, row)
-        for (_, branch, i), (_, share), row in zip(paths, met, rows, strict=True)
+        PathOutcomes(branch.name, branch.paths[i].name, share, row, (*at, i))
+        for (at, branch, i), (_, share), row in zip(paths, met, rows, strict=True)
     ]

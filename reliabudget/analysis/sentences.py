@@ -1,7 +1,7 @@
 """A result in plain words."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.budget import Line, allowance
@@ -33,7 +33,15 @@ _VERBS = {
 }
 
 
-def out_of_runs(figures: Mapping[str, float]) -> str:
+Marker = Callable[[str, str], str]
+"""Takes an outcome and the words about it, and may add to them, as a page adds the outcome's colour."""
+
+
+def _unmarked(outcome: str, words: str) -> str:
+    return words
+
+
+def out_of_runs(figures: Mapping[str, float], mark: Marker = _unmarked) -> str:
     chances = {key: figures[key] for key in OUTCOMES if figures[key] > 0 or key == "success"}
     if len(chances) == 1:
         return "Every run succeeds."
@@ -51,7 +59,7 @@ def out_of_runs(figures: Mapping[str, float]) -> str:
             how_many = f"{count:,}"
         else:
             how_many = "fewer than 1" if chances[key] else "none"
-        parts.append(f"{how_many} {_VERBS[key][count > 1]}")
+        parts.append(mark(key, f"{how_many} {_VERBS[key][count > 1]}"))
     harmless = "" if any(figures[key] for key in HARMS) else " None ends wrong or acts wrongly."
     return f"Of {runs:,} runs, {'about ' if is_uneven else ''}{listed(parts)}.{harmless}"
 
@@ -94,7 +102,9 @@ def spending(flow: Workflow, lines: list[Line], spend: float) -> str:
     return f"The design uses {used} of its failure budget. The biggest spender is {who}, with {part}."
 
 
-def sentences(assessed: Assessment, spread: Uncertainty | None = None) -> tuple[str, str, str]:
+def sentences(
+    assessed: Assessment, spread: Uncertainty | None = None, mark: Marker = _unmarked
+) -> tuple[str, str, str]:
     """How runs end, how that stands against the target, and who spends the budget."""
     flow, shown = assessed.workflow, assessed.shown
     if not flow.steps:
@@ -106,7 +116,7 @@ def sentences(assessed: Assessment, spread: Uncertainty | None = None) -> tuple[
     )
     goal, *limits = spread.requirements if spread else assessed.requirements
     return (
-        out_of_runs(shown) + skips,
+        out_of_runs(shown, mark) + skips,
         standing([goal._replace(value=shown["success"]), *limits], is_promised(flow)),
         spending(flow, assessed.lines, assessed.spend),
     )
@@ -142,7 +152,7 @@ def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:
     numbers = inputs(flow)
     guesses = guesses_in_words(numbers)
     if spread is None:
-        too_large = "This design is too large for a quick range. rb.interval gives one."
+        too_large = "This design is too large for a quick range."
         return [f"{guesses}.", too_large] if guesses else [too_large]
     if spread.high - spread.low > 1e-15:
         could_be = f"could be {' to '.join(percents_apart(spread.low, spread.high))}."

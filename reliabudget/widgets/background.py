@@ -11,7 +11,9 @@ from functools import partial
 from threading import Event, Thread
 from typing import Any, Generic, TypeVar
 
-from reliabudget.design.errors import InputError
+from reliabudget.design.blocks import KINDS, Workflow
+from reliabudget.design.errors import FieldError, InputError
+from reliabudget.design.record import specs
 from reliabudget.model.tasks import between_batches
 from reliabudget.progress import watcher
 
@@ -23,6 +25,12 @@ ELSEWHERE = "Tables and logs cannot be read in this page. Download the design, a
 
 def explained(error: Exception) -> str:
     """What the page says of an error. One that is no fault of the input goes to the log, with its traceback."""
+    if isinstance(
+        error, FieldError
+    ):  # It names its field as a file does, and the page knows it by its label.
+        kind, _, name = error.place.partition(" ")
+        if field := specs(KINDS.get(kind, Workflow)).get(error.field):
+            return f"In {name or 'the design'}, “{field.label}” {error.problem}"
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, ModuleNotFoundError) and error.name == "pandas":  # A browser has none.

@@ -10,8 +10,10 @@ from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.inputs import defaults_that_matter
 from reliabudget.analysis.outcomes import success
 from reliabudget.analysis.sentences import against_baseline, notes
-from reliabudget.design.blocks import TYPICAL, Workflow
+from reliabudget.design.blocks import ASSUMED, TYPICAL, Workflow
 from reliabudget.design.files.shipped import example
+from reliabudget.design.record import specs
+from reliabudget.design.values import written
 from reliabudget.views.report.pages import render
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.filing import Filing, opened
@@ -39,10 +41,8 @@ class _Retries(NamedTuple):
 
 
 _RETRIES = {
-    "realistic": _Retries({}, "Two failures in three come back on a retry, as they typically do."),
-    "textbook": _Retries(
-        dict.fromkeys(TYPICAL, 0), "Every retry is a fresh chance, unless its block says otherwise."
-    ),
+    "realistic": _Retries({}, "Two failures in three come back on a retry."),
+    "textbook": _Retries(dict.fromkeys(TYPICAL, 0), "Every retry is a fresh chance."),
 }
 
 
@@ -94,7 +94,7 @@ class Designer(LiveWidget):
             if background.advance(_MOMENT_SECONDS) or was_dragging:
                 with background.standing_still():
                     self._refresh()
-            self._rest_in = _AGAIN_MS * background.is_working
+            self._rest_in = _AGAIN_MS if background.is_working else 0
         else:
             self._offers.wanted = None
             with background.standing_still():
@@ -103,7 +103,10 @@ class Designer(LiveWidget):
     def _refresh(self) -> None:
         workspace = self._workspace
         self._draw()
-        self._rest_in = _AFTER_DRAG_MS if workspace.dragged else _AT_ONCE_MS * workspace.background.is_working
+        if workspace.dragged:
+            self._rest_in = _AFTER_DRAG_MS
+        else:
+            self._rest_in = _AT_ONCE_MS if workspace.background.is_working else 0
         self._filing.keep()
         self.workflow = workspace.flow
 
@@ -182,9 +185,8 @@ class Designer(LiveWidget):
         self._editor.replace_design(after := before.replace(defaults=_RETRIES[how].defaults))
         if after != before:
             was, now = percents_apart(success(before), success(after))
-            self._screen.tell(
-                f"{_RETRIES[how].meaning} Success goes from {was} to {now}. Undo takes it back."
-            )
+            effect = f"stays at {now}" if was == now else f"goes from {was} to {now}"
+            self._screen.tell(f"{_RETRIES[how].meaning} Success {effect}. Undo takes it back.")
 
     def _own_forms(self) -> list[Form[Any]]:
         """Those that hold a tab's settings, and no part of the design."""
@@ -196,8 +198,11 @@ class Designer(LiveWidget):
         return ({form.name: form for form in self._own_forms()} | self._workspace.inspector.forms).get(name)
 
     def _on_set(self, form: str, key: str, value: Any, gesture: str = "") -> None:
-        if form in self._workspace.inspector.forms:
+        if own := self._workspace.inspector.forms.get(form):
+            was = own.field(key).evidence if key in specs(type(own.record)) else None
             self._workspace.inspector.set(form, key, value, gesture)
+            if was is not None and was.basis != ASSUMED and own.field(key).evidence is None:
+                self._screen.tell(f"That is now a guess. Undo brings back the {was.basis} {written(was)}.")
         elif found := self._form(form):
             found.set(key, value)
 

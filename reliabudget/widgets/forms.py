@@ -8,7 +8,8 @@ from reliabudget.analysis.fields import entry_label
 from reliabudget.design.blocks import BASES, TYPICAL, Block, ListOf, Priced
 from reliabudget.design.blocks.base import Recounted
 from reliabudget.design.errors import FieldError
-from reliabudget.design.files.published import Seen, seen_for
+from reliabudget.design.estimate import Estimate
+from reliabudget.design.files.published import Seen, seen_for, span_of
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import (
     Choice,
@@ -21,23 +22,18 @@ from reliabudget.design.values import (
     argument,
     written,
 )
+from reliabudget.words import percent
 
 R = TypeVar("R", bound=Record)
 
 _IN_NINES = ("p", "target")
 _MOST_NINES = 4
-_LINEAR = (
-    "catch",
-    "fixes",
-    "sample",
-    "recover",
-    "pick",
-    "correlation",
-    "drift",
-    "systematic",
-    "same_verdict",
-)
+_LINEAR = ("catch", "fixes", "sample", "recover", "pick", "correlation", "drift", *TYPICAL)
 _LONGEST_SLIDER = 100
+_DEFAULTS_HELP = {
+    "systematic": "The share of failures that a retry would repeat, for model steps that do not say.",
+    "same_verdict": "The share of tasks on which a check never changes its mind, for gates that do not say.",
+}
 
 
 class Slider(NamedTuple):
@@ -58,7 +54,12 @@ class Field(NamedTuple):
     slider: Slider | None
     options: tuple[str, ...]
     placeholder: str = ""
-    seen: Sequence[Seen] = ()
+    seen: Sequence[Seen] = ()  # What others measured
+    evidence: Estimate | None = None  # Its number, if that has a basis or an origin to show
+
+    @property
+    def seen_span(self) -> str:
+        return span_of(self.seen)
 
 
 def _recounted(record: Record) -> Mapping[str, Recounted]:
@@ -93,7 +94,7 @@ class Form(Generic[R]):
     def __init__(self, name: str, record: R, count_sliders: bool = False) -> None:
         self.name, self.record, self.count_sliders = name, record, count_sliders
         self.drafts: dict[str, tuple[Any, str]] = {}
-        self.currency = ""
+        self.currency, self.repeats = "", TYPICAL  # Those of the design
 
     def _unit(self, key: str) -> str:
         """Every field that is money has "cost" in its name."""
@@ -136,20 +137,25 @@ class Form(Generic[R]):
         holds, _, label, help = specs(type(self.record))[table]
         value = getattr(self.record, table)
         if isinstance(holds, Table):
-            holds, value, label, help = holds.entries[entry], value.get(entry), entry_label(entry), ""
+            holds, value, label, help = (
+                holds.entries[entry],
+                value.get(entry),
+                entry_label(entry),
+                _DEFAULTS_HELP.get(entry, ""),
+            )
         if known := _recounted(self.record).get(key):
             value, label, help = value + known.more, known.label, known.help
         if unit := self._unit(key):
             label = f"{label} ({unit})"
         if key == "p" and getattr(holds, "ranged", False):
             help += " Type 95%, 47/50, or for a guess 90% to 98%."
-        takes_default = value is None and (entry or key) in TYPICAL
+        default = self.repeats.get(entry or key) if value is None else None
         text = (
             "" if value in (None, "") else f"{value:.4g}" if key == "correlation" else written(value, holds)
         )
         typed, problem = self.drafts.get(key, (text, ""))
         control = {Text: "wide", Flag: "tick", Choice: "choice"}.get(type(holds), "box")
-        if key == "note" or "\n" in text:  # A box of one line would join them.
+        if key in ("note", "description") or "\n" in text:  # A box of one line would join them.
             control = "lines"
         return Field(
             self.name,
@@ -159,17 +165,18 @@ class Form(Generic[R]):
             control,
             str(typed),
             problem,
-            self._slider(key, holds, value),
+            self._slider(entry if entry in TYPICAL else key, holds, value if default is None else default),
             getattr(holds, "options", ()),
-            "default" if takes_default else "",
+            "" if default is None else f"default, {percent(default, 0)}",
             seen_for(key, self._checker()),
+            value if isinstance(value, Estimate) and (value.counts or value.has_record) else None,
         )
 
     def _slider(self, key: str, holds: object, value: Any) -> Slider | None:
         if isinstance(holds, Probability) and key in _IN_NINES:
             return Slider(min(nines(value), _MOST_NINES), 0.02 * holds.exclusive, _MOST_NINES, 0.02)
         if isinstance(holds, Probability) and key in _LINEAR:
-            return Slider(float(TYPICAL.get(key, 0) if value is None else value), 0, holds.most, 0.01)
+            return Slider(float(value or 0), 0, holds.most, 0.01)
         if isinstance(holds, Count) and self.count_sliders and value <= _LONGEST_SLIDER:
             return Slider(value, holds.least, min(holds.most, _LONGEST_SLIDER), 1)
         return None

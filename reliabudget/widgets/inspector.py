@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reliabudget.design.blocks import Block, Checker, Fork, Workflow
+from reliabudget.design.blocks import Block, Checker, Fork, Revise, Workflow
 from reliabudget.design.edits import Address, block_at
 from reliabudget.design.errors import FieldError
 from reliabudget.design.record import Record, specs
@@ -12,12 +12,19 @@ from reliabudget.widgets.forms import Form, typed_fields
 _LAST = ("cost", "seconds", "repeat", "category", "source", "note", "effort", "p_max")
 
 
-def _fields(block: Block) -> tuple[str, str]:
-    """Those that come first, and those that fold away."""
+def _fields(form: Form[Block]) -> tuple[str, str]:
+    """Those that come first, and those that fold away. Some matter only once another field is set."""
+    block = form.record
     first = block.main_fields.split()
-    if block.acts and "irreversible" in first:
-        first.append("idempotent")
-    rest = [key for key in typed_fields(block) if key not in (*first, "basis", "origin")]
+    matters = {
+        "idempotent": block.acts and "irreversible" in first,
+        "ahead_by": getattr(block, "ahead_by", 1) > 1,
+        "false_alarm": getattr(block, "by", "") == "model",
+        "breaks": isinstance(block, Revise) and block.by == "model",
+        "later_fixes": isinstance(block, Revise) and (block.rounds > 1 or "rounds" in form.drafts),
+    }
+    first += [key for key, does in matters.items() if does]
+    rest = [key for key in typed_fields(block) if key not in (*first, "ahead_by", "basis", "origin")]
     return " ".join(first), " ".join(sorted(rest, key=lambda key: _LAST.index(key) if key in _LAST else -1))
 
 
@@ -52,13 +59,13 @@ class Inspector:
     def _form(self, identity: int | None, name: str, record: Record) -> Form[Any]:
         form = self._kept.setdefault((identity, name), Form(name, record))
         form.follow(record)
-        form.currency = self.editor.flow.currency
+        form.currency, form.repeats = self.editor.flow.currency, self.editor.flow.repeats
         return form
 
     def form_at(self, address: Address, part: int | None = None) -> Form[Any]:
         """For a tab that edits blocks or their parts in place, whichever is selected. Ask at each drawing."""
         identity, block = self.editor.state.identities[address], block_at(self.editor.flow, address)
-        name = f"block {identity}" + f" part{part}" * (part is not None)
+        name = f"block {identity}" if part is None else f"block {identity} part{part}"
         self._elsewhere[name] = address
         return self.forms.setdefault(
             name, self._form(identity, name, block if part is None else block.parts[part])
@@ -106,7 +113,7 @@ class Inspector:
         }
         if not (block := self.editor.block):
             return context
-        first, rest = _fields(block)
+        first, rest = _fields(self.forms["block"])
         loud = specs(type(block)).get("loud")
         return context | {
             "first": first,

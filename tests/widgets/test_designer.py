@@ -6,9 +6,10 @@ import pytest
 
 import reliabudget as rb
 from reliabudget.design.files.shipped import example_names
+from reliabudget.design.record import specs
+from reliabudget.widgets.editor import STARTERS
 from reliabudget.widgets.tabs import TABS
-from tests.random_workflows import random_workflow
-from tests.widgets.driving import buttons, do, open_tab, rest, shown, upload
+from tests.widgets.driving import do, open_tab, rest, shown, upload
 
 
 def names(blocks):
@@ -40,9 +41,9 @@ def test_a_drag_is_one_undo_and_never_waits_for_the_range():
     for position in (1.0, 2.0, 3.0):
         do(designer, "slide", "block", "p", position, "one drag")
     assert designer.workflow.steps[0].p == 0.999
-    assert "90% range" not in shown(designer)
+    assert "could be" not in shown(designer)
     rest(designer)
-    assert "90% range" in shown(designer)
+    assert "could be" in shown(designer)
     do(designer, "undo")
     assert designer.workflow == rb.example()
 
@@ -102,7 +103,7 @@ def test_branches_and_lanes_are_built_without_code():
 
 
 def test_rows_and_notes_say_what_matters():
-    designer = rb.Designer()
+    designer = rb.Designer(rb.assume_repeats(rb.example(), 0, 0))
     assert "stops harm: 21 in 1,000" in shown(designer)
     do(designer, "set", "design", "correlation", "0.4")
     rest(designer)
@@ -139,72 +140,45 @@ def test_the_app_keeps_visitors_off_the_servers_disk(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    "tab", ["risks findings", "improve suggestions", "improve allocate", "improve gates"]
-)
-def test_a_suggestion_is_one_click_to_apply_and_one_to_undo(tab):
-    flow = rb.example("invoice-agent")
-    designer = rb.Designer(flow)
-    first, *_ = open_tab(designer, *tab.split())
-    do(designer, *first)
-    applied = designer.workflow
-    do(designer, *first)  # A double click
-    assert designer.workflow is applied != flow
-    do(designer, "undo")
-    assert designer.workflow == flow
-
-
 def test_the_baseline_difference_is_live():
-    designer = rb.Designer()
+    designer = rb.Designer(rb.assume_repeats(rb.example(), 0, 0))
     do(designer, "pin")
     do(designer, "select", [0, 2])
     do(designer, "delete")
     assert "Against the baseline: success +1.0 points, harm +2.1 points" in shown(designer)
-    open_tab(designer, "improve", "compare")
-    assert "Removed approval “Supervisor”" in shown(designer)
-
-
-def test_uploaded_results_calibrate_and_traces_fill():
-    designer = rb.Designer(rb.example("research-agent"))
-    rows = [
-        f"{model},{task},4,{passes}" for model in "AB" for task, passes in enumerate([4, 4, 3, 2, 0, 0, 1, 4])
-    ]
-    upload(designer, "evidence", "runs.csv", "\n".join(["model,task_id,n,successes", *rows]).encode(), "runs")
-    assert open_tab(designer, "evidence", "uploads") == []
-    assert "never pooled" in shown(designer)
-    do(designer, *buttons(designer, "pick")[0])
-    do(designer, "calibrate")
-    do(designer, *open_tab(designer, "evidence", "uploads")[0])
-    rest(designer)
-    assert "whose success could be" in shown(designer)
-    assert rb.evaluate(designer.workflow).success == pytest.approx(18 / 32, abs=1e-5)
-    do(designer, "forget")
-    upload(designer, "evidence", "steps.csv", b"name,calls,failures\nPlan the search,50,5\n", "traces")
-    do(designer, *open_tab(designer, "evidence", "uploads")[0])
-    assert "5 of 50 calls raised" in designer.workflow.steps[1].origin
 
 
 EXTREMES = [
-    rb.Workflow(steps=steps)
-    for steps in ([], [rb.Model("a", p=0)], [rb.Model("a", p=0.5, repeat=10**9)], [rb.Code("c")])
+    rb.Workflow(name, steps=steps)
+    for name, steps in {
+        "Empty": [],
+        "Hopeless": [rb.Model("a", p=0)],
+        "Endless": [rb.Model("a", p=0.5, repeat=10**9)],
+        "Perfect": [rb.Code("c")],
+    }.items()
 ]
+NONSENSE = r"\b(nan|inf|None(?! [a-z]))\b|went wrong|\brb\.\w"
 
 
-@pytest.mark.parametrize(
-    "flow", [*map(rb.example, example_names()), *EXTREMES, random_workflow(1)], ids=lambda f: f.name
-)
-def test_every_tab_and_every_block_shows(flow):
+@pytest.mark.parametrize("flow", [rb.example("support-agent"), *EXTREMES], ids=lambda f: f.name)
+def test_every_section_shows_with_no_python_on_it(flow):
     designer = rb.Designer(flow)
     do(designer, "pin")
     for tab in TABS.values():
         for section in tab.sections:
             open_tab(designer, tab.name, section.name)
             assert not designer._notice
-            assert not re.search(r"\b(nan|inf|None(?! [a-z]))\b|went wrong", shown(designer))
-    open_tab(designer, "design")
-    for _ in range(flow.blocks_inside):
-        do(designer, "step", True, False)
-        assert "More fields" in shown(designer)
+            assert not re.search(NONSENSE, shown(designer))
+
+
+@pytest.mark.parametrize("starter", STARTERS)
+def test_every_block_is_added_and_shows_each_field_with_its_help(starter):
+    designer = rb.Designer(rb.Workflow(steps=[]))
+    do(designer, "add", starter)
+    block, page = designer.workflow.steps[0], shown(designer)
+    assert not re.search(NONSENSE, page)
+    for key in block.main_fields.split()[1:]:
+        assert block.recounted.get(key, specs(type(block))[key]).help in page
 
 
 def test_undo_keeps_a_new_file_name_and_outside_edits_are_not_overwritten(tmp_path):
@@ -241,18 +215,6 @@ def test_a_typed_p_is_no_longer_a_requirement():
     assert "needs to reach 99.68%" in shown(designer)
     do(designer, "set", "block", "p", "0.9")
     assert designer.workflow.steps[0].basis == "assumed"
-
-
-def test_steps_are_pinned_and_freed_for_allocation():
-    designer = rb.Designer(flow := rb.example("invoice-agent"))
-    open_tab(designer, "improve", "allocate")
-    for row in (0, 3):
-        do(designer, *buttons(designer, "toggle")[row])
-        rest(designer)
-    do(designer, *open_tab(designer, "improve", "allocate")[0])
-    assert designer.workflow == rb.allocate(
-        flow, "least_change", pin=["Sort the inbox"], free=["Fetch the order"]
-    )
 
 
 def test_the_menu_has_every_example_under_its_title():

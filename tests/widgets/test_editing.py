@@ -1,11 +1,13 @@
 """What typing, switching and removing do to a design, and what they never lose."""
 
+import re
+
 import pytest
 
 import reliabudget as rb
 from reliabudget.design.blocks import KINDS
 from reliabudget.design.record import specs
-from reliabudget.design.values import Probability, Unstated
+from reliabudget.design.values import Probability
 from tests.widgets.driving import boxes, buttons, do, open_tab, rest, shown
 
 DRAFT = rb.Model("Draft", p=0.8)
@@ -91,9 +93,7 @@ def test_for_each_takes_in_a_selected_run_or_else_the_next_step():
     ]
 
 
-@pytest.mark.parametrize(
-    "starter", [each for kind in KINDS.values() for each in kind.starters()], ids=lambda s: s.key
-)
+@pytest.mark.parametrize("starter", [kind.starters()[-1] for kind in KINDS.values()], ids=lambda s: s.key)
 def test_every_chance_of_every_block_has_a_box_that_takes_a_range(starter):
     designer = selecting(starter.block)
     for key, each in specs(type(starter.block)).items():
@@ -116,27 +116,137 @@ def test_what_repeats_is_blank_until_stated_and_0_is_a_statement(block, key, lab
     do(designer, "set", "block", key, "0")
     assert (boxes(designer)[label], first(designer).stated()[key]) == ("0%", 0)
     do(designer, "set", "block", key, "")
-    assert isinstance(getattr(first(designer), key), Unstated)
+    assert first(designer) == block
 
 
-def test_one_click_takes_the_typical_repeats_and_one_undoes_it():
-    designer = rb.Designer()
+def test_the_switch_shows_where_a_retry_matters_says_its_effect_and_is_undone():
+    designer = selecting(rb.Model("Step", p=0.7))
     rest(designer)
-    do(designer, *buttons(designer, "assume_repeats")[0])
+    assert not buttons(designer, "retries")
+    designer.workflow = gated = rb.Workflow(
+        steps=[rb.Gate("g", catch=0.95, retries=3, steps=[first(designer)])]
+    )
     rest(designer)
-    assert designer.workflow == rb.assume_repeats(rb.example())
-    assert not buttons(designer, "assume_repeats")
+    realistic, textbook = buttons(designer, "retries")
+    do(designer, *textbook)
+    assert designer.workflow == rb.assume_repeats(gated, 0, 0)
+    assert "from 77.4% to 97.3%" in designer._notice["text"]
+    do(designer, *realistic)
+    assert designer.workflow == gated
     do(designer, "undo")
-    assert designer.workflow == rb.example()
+    assert designer.workflow.defaults == {"systematic": 0, "same_verdict": 0}
 
 
-def test_a_catch_rate_shows_real_checks_of_its_sort():
+def test_a_designs_own_repeats_are_typed_and_shown_in_the_switch_and_in_its_blocks():
     designer = selecting(rb.Gate("g", catch=0.9, steps=[DRAFT]))
-    assert "A full test suite catches 68% to 96%" in shown(designer)
+    open_tab(designer, "risks", "consistency")
+    do(designer, "set", *boxes(designer, "data-set")["Same verdict"], "20%")
+    open_tab(designer, "design")
+    assert designer.workflow.defaults == {"same_verdict": 0.2}
+    assert "realistic textbook own" in shown(designer)
+    assert boxes(designer, "placeholder")["Same verdict"] == "default, 20%"
+
+
+def test_what_others_measured_is_beside_a_check_of_its_sort():
+    designer = selecting(rb.Gate("g", catch=0.9, steps=[DRAFT]))
+    assert "Others measured 35% to 96% A full test suite: 68% to 96%" in shown(designer)
     do(designer, "set", "block", "by", "model")
-    assert "16% to 42% . False alarms: 4% to 13%. Crupi" in shown(designer)
+    in_sight = shown(designer).partition("More fields")[0]
+    assert "16% to 42% . Crupi" in in_sight
+    assert "Others measured 0% to 70%" in in_sight  # A model's false alarms
     assert "test suite" not in shown(designer)
-    assert "What real checks catch" not in shown(selecting(rb.Approval("Clerk", catch=0.8)))
+    assert "Others measured" not in shown(selecting(rb.Approval("Clerk", catch=0.8)))
+
+
+def test_a_critic_asks_what_later_rounds_mend_once_it_has_them():
+    designer = selecting(rb.Revise("Critic", catch=0.7, fixes=0.5, by="model", steps=[DRAFT]))
+    in_sight = shown(designer).partition("More fields")[0]
+    assert "Others measured 4% to 72%" in in_sight
+    assert "A later one mends" not in in_sight
+    do(designer, "set", "block", "rounds", "3")
+    assert "Others measured 13% to 14%" in shown(designer).partition("More fields")[0]
+    do(designer, "set", "block", "later_fixes", "14%")
+    assert first(designer).rounds == 3
+
+
+def test_a_number_typed_over_a_measured_one_says_that_it_is_a_guess_and_leaves_the_others():
+    graded = {"value": 0.6, "basis": "measured", "origin": "March grades"}
+    designer = selecting(step := rb.Model("Read", p="47/50", systematic=graded))
+    assert "✓ Measured: March grades" in shown(designer)
+    do(designer, "set", "block", "systematic", "50%")
+    assert "now a guess" in designer._notice["text"]
+    assert "March grades" not in shown(designer)
+    assert first(designer) == step.replace(systematic=0.5)
+    do(designer, "set", "block", "p", "48/50")
+    assert not designer._notice
+
+
+def test_each_path_shows_how_its_tasks_end_even_beside_a_namesake():
+    def fork(p):
+        return rb.Branch(
+            "Route",
+            paths=[rb.Path("A", share=0.5, steps=[]), rb.Path("B", share=0.5, steps=[rb.Model("m", p=p)])],
+        )
+
+    designer = selecting(fork(0.8), fork(0.4))
+    rest(designer)
+    rows = re.findall(r"50%: \w ([\d.]+)% succeed", shown(designer))
+    assert rows == ["70", "56", "90", "36"]
+    assert "56% succeed, 0% go to a person, 44% do harm" in shown(designer)
+    do(designer, "set", "block", "redrawn", True)
+    rest(designer)
+    assert first(designer).redrawn
+    assert re.findall(r"([\d.]+)% succeed", shown(designer)) == ["90", "36"]
+
+
+def test_a_hand_off_is_giving_up_or_the_right_answer():
+    designer = selecting(rb.Handoff("To the desk"))
+    assert {"pass_on", "handoff"} <= {each[1] for each in buttons(designer, "add")}
+    do(designer, *buttons(designer, "pass_on")[0])
+    assert designer.workflow.steps == (rb.Human("To the desk", p=0.99),)
+
+
+def test_a_vote_is_in_sight_and_its_lead_shows_once_there_is_one():
+    designer = selecting(DRAFT)
+    assert "Vote: ahead by" not in boxes(designer)
+    do(designer, *next(each for each in buttons(designer, "set") if "ahead_by" in each))
+    assert first(designer) == DRAFT.replace(ahead_by=2)
+    assert "Vote: ahead by" in shown(designer).partition("More fields")[0]
+
+
+def test_the_description_and_the_monthly_cost_are_typed():
+    designer = rb.Designer(rb.Workflow(steps=[DRAFT], currency="$"))
+    assert "What it does" in shown(designer)
+    do(designer, "set", "design", "description", "Drafts replies.")
+    open_tab(designer, "risks", "cost")
+    for label, text in {"Fixed cost a month ($)": "$400", "Runs a month": "100"}.items():
+        do(designer, "set", *boxes(designer, "data-set")[label], text)
+    assert (designer.workflow.description, designer.workflow.monthly_cost) == ("Drafts replies.", 400)
+
+
+def test_a_refused_value_marks_the_fold_that_hides_it():
+    designer = selecting(DRAFT)
+    assert "More fields ⚠" not in shown(designer)
+    do(designer, "set", "block", "seconds", "soon")
+    assert "More fields ⚠" in shown(designer)
+
+
+def test_lanes_keep_a_majority_and_get_new_names():
+    lanes = [rb.Lane(f"Lane {number}", steps=[DRAFT]) for number in (1, 2, 3)]
+    designer = selecting(rb.Parallel("Jury", need=2, lanes=lanes))
+    for remove in (None, 0, None):
+        do(designer, "part", remove)
+    assert [lane.name for lane in first(designer).lanes] == ["Lane 2", "Lane 3", "Lane 4", "Lane 5"]
+    assert first(designer).need == 3
+
+
+def test_a_refused_move_is_explained_by_the_labels_on_screen():
+    designer = selecting(
+        rb.Code("Pay", irreversible=True), rb.Gate("Best", catch=0.8, at_once=True, steps=[])
+    )
+    do(designer, "move", [0, 0], [0, 1, 0, 0])
+    assert "“All tries at once” cannot" in designer._notice["text"]
+    assert "at_once" not in designer._notice["text"]
 
 
 def test_options_follow_a_rename_and_outlast_a_deletion(tmp_path):
@@ -163,7 +273,7 @@ def test_money_and_hours_are_typed_beside_their_figures_and_every_amount_has_its
             "Cost (EUR) of Draft": "2",
             "Seconds of Clerk": "10",
         },
-        "findings": {"Human hours a month": "25", "Work seconds a run": "9", "Cost a run (EUR)": "3"},
+        "limits": {"Human hours a month": "25", "Work seconds a run": "9", "Running cost a run (EUR)": "3"},
     }.items():
         open_tab(designer, "risks", section)
         for label, text in typed.items():

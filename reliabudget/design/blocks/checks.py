@@ -210,7 +210,7 @@ class Revise(Checker):
 
     kind = "revise"
     title = "Critic and revise"
-    main_fields = "name catch fixes rounds later_fixes by"
+    main_fields = "name catch fixes rounds by"
 
     fixes: AChance = spec(OWN_CHANCE, "A revision mends", "The chance that the first makes wrong work right.")
     rounds: int = spec(Count(1, 100), "Rounds", "The most revisions.", default=1)

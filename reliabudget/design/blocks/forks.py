@@ -96,7 +96,7 @@ class Branch(Fork):
 
     kind = "branch"
     title = "Branch"
-    main_fields = "name"
+    main_fields = "name redrawn"
 
     redrawn: bool = spec(
         Flag(),

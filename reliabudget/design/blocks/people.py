@@ -75,8 +75,10 @@ class Handoff(Block):
     def starters(cls) -> list[Starter]:
         right_answer = Human("Pass on to a person", p=0.99)
         return [
-            Starter("pass_on", "Person", "Hand off, as the right answer: a success", right_answer),
-            Starter("handoff", "Person", "Hand off, as the agent gives up: no success", cls("Give up")),
+            Starter(
+                "pass_on", "Person", "Hand off, rightly: passing the task on counts as success", right_answer
+            ),
+            Starter("handoff", "Person", "Hand off, giving up: it counts against success", cls("Give up")),
         ]
 
     @property

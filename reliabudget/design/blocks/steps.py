@@ -132,12 +132,19 @@ class Model(Step):
     model_driven = True
 
     ahead_by: int = spec(
-        Count(1, 100), "Vote: ahead by", "Sample until one answer leads by this many votes.", default=1
+        Count(1, 100),
+        "Vote: ahead by",
+        "Sample until one answer leads by this many votes. 1 is no vote.",
+        default=1,
     )
 
     @classmethod
     def starters(cls) -> list[Starter]:
-        return [Starter("model", "", "Model", cls("New model step", p=STARTING_P))]
+        vote = cls("New vote", p=STARTING_P, ahead_by=2)
+        return [
+            Starter("model", "", "Model", cls("New model step", p=STARTING_P)),
+            Starter("vote", "More", "Vote: a model step, asked until one answer leads", vote),
+        ]
 
     @property
     def votes(self) -> int:

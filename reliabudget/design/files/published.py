@@ -1,6 +1,7 @@
 """Figures that others have published, each with its source."""
 
 import csv
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,28 +43,34 @@ class Seen(NamedTuple):
     what: str
     figures: str
     source: str
+    ends: tuple[float, float]  # The least and the most that were seen
 
 
 def _rows(name: str) -> list[dict[str, str]]:
     return list(csv.DictReader((_FOLDER / f"{name}.csv").read_text(encoding="utf-8").splitlines()))
 
 
-def _span(low: str, high: str) -> str:
-    return f"{percent(float(low))} to {percent(float(high))}" if float(high) else "none"
+def _span(low: float, high: float) -> str:
+    return f"{percent(low)} to {percent(high)}" if high else "none"
 
 
 @cache
 def seen_for(key: str, by: str | None = None) -> list[Seen]:
     """For a field of a check or a critic. `by` keeps to checks by "code", a "model" or a "human"."""
-    if key in ("catch", "false_alarm"):
-        return [
-            Seen(row["check"], _span(row[f"{key}_low"], row[f"{key}_high"]), row["source"])
-            for row in _rows("checks")
-            if by in (None, row["by"])
-        ]
     found = []
+    for row in _rows("checks"):
+        if f"{key}_low" in row and by in (None, row["by"]):
+            ends = float(row[f"{key}_low"]), float(row[f"{key}_high"])
+            found.append(Seen(row["check"], _span(*ends), row["source"], ends))
     for row in _rows("critics"):
         if row["field"] == key:
-            spread = f" ({_span(row['low'], row['high'])})" if row["high"] else ""
-            found.append(Seen(row["critic"], percent(float(row["typical"])) + spread, row["source"]))
+            typical = float(row["typical"])
+            ends = float(row["low"] or typical), float(row["high"] or typical)
+            spread = f" ({_span(*ends)})" if row["high"] else ""
+            found.append(Seen(row["critic"], percent(typical) + spread, row["source"], ends))
     return found
+
+
+def span_of(seen: Sequence[Seen]) -> str:
+    """From the least that any of them found to the most."""
+    return _span(min(each.ends[0] for each in seen), max(each.ends[1] for each in seen))

@@ -5,6 +5,7 @@ from typing import Any
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.outcomes import harm_stopped
+from reliabudget.analysis.paths import PathOutcomes, by_path
 from reliabudget.design.blocks import ASSUMED, Block, Blocks, Fork, Starter, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.design.values import doubt_of, written
@@ -59,6 +60,7 @@ class Steps(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.editor, self.shows_flow = workspace.editor, False
+        self._outcomes: dict[tuple[int, int], PathOutcomes] = {}
 
     def context(self) -> dict[str, Any]:
         workspace, background, result = self.workspace, self.workspace.background, self.workspace.result
@@ -70,6 +72,7 @@ class Steps(Section):
         is_drawn = self.shows_flow and workspace.flow.blocks_inside <= _MOST_DRAWN
         return {
             "plots": plots,
+            "paths": self._paths(),
             "dragged": workspace.dragged,
             "menus": _menus(),
             **ways_in(),
@@ -83,6 +86,14 @@ class Steps(Section):
             ),
             **workspace.inspector.context(),
         }
+
+    def _paths(self) -> dict[tuple[int, int], PathOutcomes]:
+        """By a branch's identity and a path's number. The last stand until the next are known, so none flickers."""
+        state = self.editor.state
+        if (job := self.workspace.background(by_path, state.flow)).done:
+            found = job.value if job.ready else []
+            self._outcomes = {(state.identities[each.at[:-1]], each.at[-1]): each for each in found}
+        return self._outcomes
 
     def on_show_flow(self, shown: bool) -> None:
         self.shows_flow = shown
@@ -124,6 +135,12 @@ class Steps(Section):
         if (was := self.editor.block) and kind != was.kind and kind in kinds_to_become(was):
             self.editor.set_kind(kind)
             self.workspace.screen.tell(_switched(was, self.editor.block or was))
+
+    def on_pass_on(self) -> None:
+        """Turns a hand-off that gives up into one that is the right answer."""
+        if was := self.editor.block:
+            self.editor.replace_block(STARTERS["pass_on"].block.replace(name=was.name, note=was.note))
+            self.workspace.screen.tell(f"{named(was.name)} is now a manual step, and counts as success.")
 
     def on_unwrap(self) -> None:
         if block := self.editor.block:

@@ -1,4 +1,4 @@
-"""The Risks tab: findings, consistency, and money and time."""
+"""The Risks tab: findings, limits, consistency, and money and time."""
 
 from typing import Any
 
@@ -50,6 +50,11 @@ class Findings(Section):
         return str(self._count or "")
 
 
+class Limits(Section):
+    name = "limits"
+    title = "Limits"
+
+
 class Consistency(Section):
     name = "consistency"
     title = "Consistency"
@@ -72,4 +77,4 @@ class Cost(Section):
         }
 
 
-TAB = Tab("risks", "What can go wrong, and what does it cost?", (Findings, Consistency, Cost))
+TAB = Tab("risks", "What can go wrong, and what does it cost?", (Findings, Limits, Consistency, Cost))

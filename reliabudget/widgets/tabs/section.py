@@ -27,7 +27,7 @@ class Section:
         return {}
 
     def leads(self) -> bool:
-        """A tab first opens on the first of its sections that does."""
+        """Whether its tab may open on it. The first such section is shown."""
         return True
 
     def badge(self) -> str:
@@ -35,7 +35,7 @@ class Section:
         return ""
 
     def download(self, ending: str, make: Callable[..., bytes], *args: Any) -> None:
-        """Works out `make(flow, *args)` background, and offers it as a file named after the design."""
+        """Works out `make(flow, *args)` in the background, and offers it as a file named after the design."""
         filename, screen = default_filename(self.workspace.flow, ending), self.workspace.screen
 
         def hand_over(job: Job[bytes]) -> None:
