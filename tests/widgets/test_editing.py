@@ -280,11 +280,11 @@ def test_money_and_hours_are_typed_beside_their_figures_and_every_amount_has_its
             do(designer, "set", *boxes(designer, "data-set")[label], text)
     rest(designer)
     assert "✗ Human hours a month: 30 (at most 25)" in shown(designer)
-    assert "✗ Work seconds a run: 10 (at most 9)" in shown(designer)
-    assert "✓ Cost a run: 2 EUR (at most 3 EUR)" in shown(designer)
+    assert "✗ Work seconds a run: 10 on average (at most 9)" in shown(designer)
+    assert "✓ Running cost a run: 2 EUR on average (at most 3 EUR)" in shown(designer)
     open_tab(designer, "risks", "cost")
     for words in (
-        "Cost a run 2 EUR",
+        "Running cost a run 2 EUR",
         "cost +2 EUR a run",
         "Human hours a month 30",
         "month 7,200 EUR",
