@@ -1,0 +1,105 @@
+"""What a page runs, in a few parts. Each is a script that holds its files, since a page on disk may load nothing else."""
+
+import base64
+import gzip
+import io
+import json
+import re
+import subprocess
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reliabudget.views.charts.bundle import vega_bundle
+from web.fetching import CACHE, WEB, Files, npm_package, program, sha256, wheels
+from web.licences import licences
+
+_ENGINE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+_UNUSED_IN_PYTHON = re.compile(
+    r"(_pyrepl|unittest|xmlrpc|multiprocessing|http|sqlite3|wsgiref|dbm)/"
+    r"|(pdb|doctest|mailbox|imaplib|smtplib|ftplib|optparse|pickletools|_pyio|_pydatetime)\.py"
+    r"|encodings/(cp(?!437|1252)|mac_|iso|koi8|euc_|shift_)"
+)
+_UNUSED_IN_WHEELS = re.compile(
+    r"/tests/|\.dist-info/|-linux-gnu\.so$|\.(pyi|pxd|pyx|h|c|a)$|^numpy/(f2py|testing|fft|random/_examples)/"
+)
+
+
+def _write(folder: Path, files: Files) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def _read(folder: Path, *patterns: str) -> Files:
+    paths = sorted(path for pattern in patterns for path in folder.glob(pattern))
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in paths
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def _compiled(files: Files, keep_docstrings: bool = False, libraries: Files | None = None) -> Files:
+    """The files with their Python as bytecode, made by Pyodide itself. Compiling is most of a start's time."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for each, held in {"pyodide": npm_package("pyodide"), "files": files, "libraries": libraries}.items():
+            _write(folder / each, held or {})
+        level = "0" if keep_docstrings else "2"
+        subprocess.run([program("node"), WEB / "compile.mjs", folder, level], check=True)
+        return _read(folder / "files", "**/*")
+
+
+def _engine() -> Files:
+    pyodide = npm_package("pyodide")
+    lock = {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}}
+    return {name: pyodide[name] for name in _ENGINE} | {"pyodide-lock.json": json.dumps(lock).encode()}
+
+
+def _python() -> Files:
+    with zipfile.ZipFile(io.BytesIO(npm_package("pyodide")["python_stdlib.zip"])) as source:
+        names = [name for name in source.namelist() if not (name.endswith("/") or _UNUSED_IN_PYTHON.match(name))]
+        files = {name: source.read(name) for name in names}
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as stored:
+        for name, data in _compiled(files).items():
+            stored.writestr(zipfile.ZipInfo(name), data)
+    return {"python_stdlib.zip": packed.getvalue()}
+
+
+def _used_wheels() -> Files:
+    return {name: data for name, data in wheels().items() if not _UNUSED_IN_WHEELS.search(name)}
+
+
+def _libraries() -> Files:
+    return _compiled(_used_wheels())
+
+
+def _licences() -> Files:
+    return {"licences.txt": licences().encode()}
+
+
+def _script(name: str, files: Files) -> str:
+    """A line of JSON with each file's name and size, and then their bytes, all as gzip in base64."""
+    index = json.dumps([(path, len(data)) for path, data in files.items()]).encode()
+    packed = gzip.compress(b"".join([index, b"\n", *files.values()]), mtime=0)
+    return f'(self.parts ??= {{}}).{name} = "{base64.b64encode(packed).decode()}";'
+
+
+def _cached(name: str, make: Callable[[], Files]) -> str:
+    """A part that changes only with the pins, or with the code that makes it."""
+    recipe = _read(WEB, "requirements.txt", "fetching.py", "licences.py", "runtime.py", "compile.mjs")
+    path = CACHE / f"{name}-{sha256(b''.join(recipe.values()))[:12]}.js"
+    if not path.exists():
+        script = _script(name, make())
+        path.write_text(script, encoding="ascii")
+    return path.read_text(encoding="ascii")
+
+
+def parts() -> dict[str, str]:
+    fixed = {"engine": _engine, "python": _python, "libraries": _libraries, "licences": _licences}
+    scripts = {name: _cached(name, make) for name, make in fixed.items()}
+    own = _read(WEB.parent, "reliabudget/**/*", "data/examples/*", "web/__init__.py", "web/browser/*")
+    own = _compiled(own, keep_docstrings=True, libraries=_used_wheels()) | {"vega.js": vega_bundle()}
+    return scripts | {"reliabudget": _script("reliabudget", own)}
