@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab app quick test lint benchmark
+.PHONY: lab app site quick test lint benchmark
 
 lab: .venv/installed
 	$(BIN)/reliabudget lab $(ARGS)
@@ -9,8 +9,11 @@ lab: .venv/installed
 app: .venv/installed
 	$(BIN)/reliabudget app $(ARGS)
 
+site: .venv/installed
+	$(BIN)/python -m web
+
 quick: .venv/installed-for-tests
-	$(BIN)/pytest -n auto --ignore=tests/browser --ignore=tests/test_wheel.py --ignore-glob='*storm*' $(ARGS)
+	$(BIN)/pytest -n auto --ignore=tests/browser --ignore=tests/web/browser --ignore=tests/test_wheel.py --ignore-glob='*storm*' $(ARGS)
 
 test: .venv/installed-for-tests
 	$(BIN)/python -m tests.browser.harness
@@ -25,7 +28,7 @@ lint: .venv/installed-for-tests
 
 benchmark: .venv/installed-for-tests
 	$(BIN)/python -m tests.browser.harness
-	for name in evaluate blocks advice sensitivity plan designer read_runs; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
+	for name in evaluate blocks advice sensitivity plan designer read_runs site; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
 .venv/installed: pyproject.toml binder/requirements.txt $(wildcard reliabudget/cli/launch/voila/*)
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11+ is needed. Try: make PYTHON=python3.12")'

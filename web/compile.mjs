@@ -4,21 +4,13 @@ import { pathToFileURL } from "node:url";
 const [folder, level] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide/pyodide.mjs`));
 const pyodide = await loadPyodide();
-pyodide.mountNodeFS("/work", folder);
+pyodide.mountNodeFS("/files", `${folder}/files`);
 pyodide.runPython(`
-import py_compile, sys
+import py_compile
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-files = Path("/work/files")
-for source in list(files.rglob("*.py")):
-    name, mode = str(source.relative_to(files)), py_compile.PycInvalidationMode.UNCHECKED_HASH
+for source in list(Path("/files").rglob("*.py")):
+    name, mode = str(source.relative_to("/files")), py_compile.PycInvalidationMode.UNCHECKED_HASH
     py_compile.compile(source, f"{source}c", name, doraise=True, optimize=${Number(level)}, invalidation_mode=mode)
     source.unlink()
-
-if (files / "web").exists():
-    sys.path += [str(files), "/work/libraries"]
-    from web.browser.host import compile_templates
-
-    compile_templates()
 `);

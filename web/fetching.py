@@ -24,7 +24,11 @@ _NPM = {
     "vega-embed": ("7.0.2", "8322f1dbe349ff275436f9edcf8c5ee87525a088c95dc85ba555289dde7c7c79"),
     "d3": ("7.9.0", "7e36605710a2ba54846797c8c6d888911341b215ae53257dc32a49a0b824355e"),
 }
-_WHEELS_FOR = ("--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32", "--platform=manylinux_2_28_x86_64")
+_WHEELS_FOR = (
+    "--python-version=3.14",
+    "--platform=pyemscripten_2026_0_wasm32",
+    "--platform=manylinux_2_28_x86_64",
+)
 
 
 def sha256(data: bytes) -> str:

@@ -20,7 +20,8 @@ _IN_PYODIDE = {
 def licences() -> str:
     standard = npm_package("spdx-license-list")
     texts = {
-        title: json.loads(standard[f"licenses/{name}.json"])["licenseText"] for name, title in _IN_PYODIDE.items()
+        title: json.loads(standard[f"licenses/{name}.json"])["licenseText"]
+        for name, title in _IN_PYODIDE.items()
     }
     for name in ("vega", "vega-lite", "vega-embed", "d3"):
         texts[name] = npm_package(name)["LICENSE"].decode()

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 from html import escape
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from reliabudget.advice.changes import changes
 from reliabudget.analysis.assessment import Assessment, assess
@@ -25,6 +24,9 @@ from reliabudget.words import (
     signed,
     signed_amount,
 )
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LONGEST_HEADING = 34  # With its number, it still fits a chart's legend.
 _MONTHLY = {
@@ -58,11 +60,13 @@ class Comparison:
         return apart if len(set(apart)) == len(apart) else numbered
 
     @property
-    def figures(self) -> pd.DataFrame:
+    def figures(self) -> "pd.DataFrame":
         """A row a figure and a column a design. `budget_used` is 1 exactly on target.
 
         A month's `running_cost`, `losses` and `human_hours` are there if any design says enough to give them.
         """
+        import pandas as pd
+
         columns = [
             result.figures
             | {key: getattr(result.money, key) for key in _MONTHLY}
@@ -72,8 +76,10 @@ class Comparison:
         return pd.DataFrame(dict(zip(self.names, columns, strict=True)), dtype=float).dropna(how="all")
 
     @property
-    def budget(self) -> pd.DataFrame:
+    def budget(self) -> "pd.DataFrame":
         """Each spender's share of each design's budget, by name."""
+        import pandas as pd
+
         columns: list[dict[str, float]] = [{} for _ in self._assessed]
         for column, result in zip(columns, self._assessed, strict=True):
             for line in (line for line in result.lines if line.own):
@@ -88,7 +94,9 @@ class Comparison:
         first, *others = (result.workflow for result in self._assessed)
         return {name: list(changes(first, other)) for name, other in zip(self.names[1:], others, strict=True)}
 
-    def _table(self) -> pd.DataFrame:
+    def _table(self) -> "pd.DataFrame":
+        import pandas as pd
+
         rows = comparison_rows(self)
         return pd.DataFrame([row[1:] for row in rows], [row[0] for row in rows], self.names)
 

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
 from itertools import islice
-from typing import NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, NamedTuple
 
 from reliabudget.advice.robustness import Robustness
 from reliabudget.analysis.limits import Requirement, requirements
@@ -22,6 +20,9 @@ from reliabudget.design.errors import InputError
 from reliabudget.design.options import chosen, group_of, with_options
 from reliabudget.progress import progress_of
 from reliabudget.words import LABELS, amount, listed, named, number, percent, plural
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_COMBINATIONS = 4_096
 _BLOCKS_AT_ONCE = 20_000
@@ -100,8 +101,10 @@ class Plan:
         return found
 
     @property
-    def table(self) -> pd.DataFrame:
+    def table(self) -> "pd.DataFrame":
         """A row a combination. `total_cost` is for a run, and `human_hours` for a month."""
+        import pandas as pd
+
         frontier = {each.options for each in self.frontier}
         return pd.DataFrame(
             {"options": each.options}

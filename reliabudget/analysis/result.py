@@ -31,6 +31,19 @@ def _table(data: Any, **how: Any) -> "pd.DataFrame":
     return table
 
 
+def budget_columns(assessed: Assessment) -> dict[str, Any]:
+    blocks, depths, spends, _, gains = assessed.ledger
+    spend = np.array(spends, dtype=float)
+    return {
+        "name": np.array([block.name for block in blocks], dtype=object),
+        "kind": np.array([block.kind for block in blocks], dtype=object),
+        "depth": np.array(depths, dtype=int),
+        "spend": spend,
+        "share": spend / allowance(assessed.workflow),
+        "gain_if_perfect": np.array(gains, dtype=float),
+    }
+
+
 @dataclass(frozen=True, repr=False)
 class Result(Summarised):
     """What a workflow does. The five outcomes sum to 1, and `cost` and `seconds` are expected totals."""
@@ -102,17 +115,7 @@ class Result(Summarised):
     @property
     def budget(self) -> "pd.DataFrame":
         """A row a block, in the order written. Only steps and loops have a `gain_if_perfect`."""
-        blocks, depths, spends, _, gains = self._assessed.ledger
-        spend = np.array(spends, dtype=float)
-        columns = {
-            "name": np.array([block.name for block in blocks], dtype=object),
-            "kind": np.array([block.kind for block in blocks], dtype=object),
-            "depth": np.array(depths, dtype=int),
-            "spend": spend,
-            "share": spend / allowance(self.workflow),
-            "gain_if_perfect": np.array(gains, dtype=float),
-        }
-        return _table(columns, copy=False)
+        return _table(budget_columns(self._assessed), copy=False)
 
     @property
     def paths(self) -> "pd.DataFrame":

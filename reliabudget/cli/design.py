@@ -88,19 +88,19 @@ def report(
 
 def link(
     file: File,
+    site: Annotated[
+        str | None, Option(help="The address of a published site, which needs no server.")
+    ] = None,
     repo: Annotated[str | None, Option(help="The repository for Binder. By default, the git remote.")] = None,
     ref: Annotated[str, Option(help="Its branch, tag or commit, if its address names none.")] = "HEAD",
     hub: Annotated[str | None, Option(help="A JupyterHub's address, instead of Binder.")] = None,
     app: Annotated[str | None, Option(help="A running app's address, instead of Binder.")] = None,
 ) -> None:
-    """Print a link that opens the app on this design."""
-    from reliabudget.views.report.links import reach_of
+    """Print a link that opens the Designer on this design."""
+    from reliabudget.views.report.links import caution
 
-    show(address := rb.link(rb.load(file), repo=repo, ref=ref, hub=hub, app=app))
-    show(
-        reach_of(address) or "The link holds the whole design, and sends it to whoever hosts the app.",
-        err=True,
-    )
+    show(address := rb.link(rb.load(file), site=site, repo=repo, ref=ref, hub=hub, app=app))
+    show(caution(address), err=True)
 
 
 def mermaid(

@@ -1,22 +1,24 @@
 """The app that a stakeholder's link opens: the Designer and the calculators, with no code in sight."""
 
 import os
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
-
-import ipywidgets
 
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.design.files.disk import load
-from reliabudget.views.report.links import design_in
+from reliabudget.views.report.links import LONGEST_SITE_LINK, design_in
 from reliabudget.widgets.calculators import QUESTIONS, Calculator
 from reliabudget.widgets.designer import Designer
+
+if TYPE_CHECKING:
+    import ipywidgets
 
 _INTRO = """<h1>reliabudget</h1><p class="soft">Small chances of failure multiply along a workflow.
 Change anything: your edits are yours alone.</p>"""
 
 
-class _VisitorsDesigner(Designer):
+class VisitorsDesigner(Designer):
     _reaches_disk = False
 
     def __init__(self, flow: Workflow | None, problem: str = "") -> None:
@@ -31,16 +33,16 @@ class _VisitorsDesigner(Designer):
             self._screen.address = os.environ.get("VOILA_REQUEST_URL", "").partition("?")[0]
 
 
-def _designer(query: str) -> Designer:
+def linked_designer(query: str, longest: int = LONGEST_SITE_LINK) -> Designer:
     try:
         path = os.environ.get("RELIABUDGET_DESIGN")
-        return _VisitorsDesigner(design_in(query) or (load(path) if path else None))
+        return VisitorsDesigner(design_in(query, longest) or (load(path) if path else None))
     except InputError as error:
         # An example here could be mistaken for the sender's design.
-        return _VisitorsDesigner(Workflow("The design could not be opened", steps=()), str(error))
+        return VisitorsDesigner(Workflow("The design could not be opened", steps=()), str(error))
 
 
-def app() -> ipywidgets.VBox:
+def app() -> "ipywidgets.VBox":
     """The app's two pages, the Designer and the calculators, with a button that turns from one to the other.
 
     The Designer opens on the design in the link, else on the file that `reliabudget app` was given, else on an
@@ -50,8 +52,10 @@ def app() -> ipywidgets.VBox:
     >>> designer.workflow.name
     'Refund agent'
     """
+    import ipywidgets  # The site uses this module too, and has none.
+
     query = os.environ.get("QUERY_STRING", "")  # Voilà sets it for each visitor's own kernel.
-    designer, calculators = _designer(query), ipywidgets.VBox()
+    designer, calculators = linked_designer(query), ipywidgets.VBox()
     turner = ipywidgets.Button(layout={"width": "auto"})
 
     # Both pages share one kernel, so the design waits as it was, and no host needs a second address.

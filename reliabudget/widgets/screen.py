@@ -17,6 +17,7 @@ class Screen:
         self._show_notice = show_notice
         self.keep = keep  # Takes a draft, for the browser's storage
         self.address = ""  # Where the page is served, if a link can lead back there
+        self.page_copy: Callable[[str], bytes] | None = None  # The site as one file, on a packed design
         self.reply: dict[str, Any] = {}
         self.attachments: list[bytes] = []
         self.upload = bytearray()

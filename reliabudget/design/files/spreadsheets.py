@@ -1,11 +1,6 @@
 """Any table as a spreadsheet, with its text kept as text."""
 
-import io
-import math
 import re
-from datetime import date, datetime, timedelta
-from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,8 +8,7 @@ import pandas as pd
 
 from reliabudget.design.arguments import guarded
 from reliabudget.design.errors import InputError, quoted
-
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from reliabudget.design.files.workbooks import workbook_bytes
 
 
 def table_bytes(table: "pd.DataFrame | pd.Series[Any]", suffix: str) -> bytes:
@@ -53,28 +47,5 @@ def _csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _workbook_bytes(frame: pd.DataFrame) -> bytes:
-    import openpyxl
-    from openpyxl.utils import get_column_letter
-
-    workbook = openpyxl.Workbook()
-    sheet = workbook.worksheets[0]
-    for row, values in enumerate([tuple(frame.columns), *frame.itertuples(index=False)], 1):
-        for column, value in enumerate(values, 1):
-            cell = sheet.cell(row, column, _cell_value(value))
-            if isinstance(cell.value, str):
-                cell.data_type = "s"
-                width = sheet.column_dimensions[get_column_letter(column)]
-                width.width = max(width.width, min(len(cell.value) + 2, 60))
-    sheet.freeze_panes = "A2"
-    workbook.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def _cell_value(value: Any) -> Any:
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return None
-    if isinstance(value, Real | np.bool_) and math.isfinite(value):
-        return value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, date | timedelta | Decimal) and not (isinstance(value, datetime) and value.tzinfo):
-        return value
-    return NOT_XML.sub("\ufffd", str(value))
+    cells = np.where(frame.isna(), None, frame.astype(object))
+    return workbook_bytes([frame.columns, *cells])

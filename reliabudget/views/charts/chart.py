@@ -9,7 +9,7 @@ from typing import Any
 import altair as alt
 
 from reliabudget.design.files.disk import write_atomically
-from reliabudget.design.files.spreadsheets import NOT_XML
+from reliabudget.design.files.workbooks import NOT_XML
 from reliabudget.views.charts.plot import CONFIG, Plot, Spec, category
 
 _OWN_COLOURS = dict.fromkeys(("color", "fill", "stroke", "strokeDash", "opacity"), "independent")

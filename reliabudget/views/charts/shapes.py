@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from html import escape
 from unicodedata import east_asian_width
 
-from reliabudget.design.files.spreadsheets import NOT_XML
+from reliabudget.design.files.workbooks import NOT_XML
 from reliabudget.views.charts.plot import GREY, RED
 
 _WIDTH, _GAP, _PAD, _LINE = 240, 20, 10, 15
