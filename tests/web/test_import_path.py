@@ -10,7 +10,9 @@ from tests.web.tour import HELD, ROOT
 
 def test_every_screen_works_with_only_the_sites_libraries():
     command = [sys.executable, "-m", "tests.web.tour"]
-    ended = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": ""})
+    ended = subprocess.run(
+        command, cwd=ROOT, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": ""}
+    )
     assert ended.returncode == 0, ended.stderr
 
 

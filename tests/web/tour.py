@@ -17,7 +17,9 @@ class OnlyWhatTheSiteHas:
 
     def find_spec(self, name, *args):
         top = name.partition(".")[0]
-        is_held = top in {"reliabudget", "web", *HELD, *sys.stdlib_module_names} or top.startswith("_sysconfig")
+        is_held = top in {"reliabudget", "web", *HELD, *sys.stdlib_module_names} or top.startswith(
+            "_sysconfig"
+        )
         return self.finder.find_spec(name, *args) if is_held else None
 
 
@@ -29,7 +31,11 @@ def act(widget, action, *args, buffers=()):
         reply, _ = widget.replies.pop()
         files += [reply["download"]] if "download" in reply else []
         shown = json.dumps([widget._notice, widget._page, widget._panel])
-        assert "Something went wrong" not in shown and not widget._notice.get("bad"), (action, args, widget._notice)
+        assert "Something went wrong" not in shown and not widget._notice.get("bad"), (
+            action,
+            args,
+            widget._notice,
+        )
         assert 'role=\\"alert\\">Tables and logs' not in shown, f"{action} {args} needs pandas"
         if not widget._rest_in:
             return files

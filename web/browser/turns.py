@@ -9,7 +9,7 @@ from contextvars import Context
 from typing import Any
 
 import js
-from pyodide.ffi import can_run_sync, create_once_callable, run_sync
+from pyodide.ffi import can_run_sync, create_proxy, run_sync
 
 _TURN_SECONDS = 0.008
 
@@ -52,7 +52,7 @@ class Thread:
 
     def start(self) -> None:
         if can_run_sync():
-            js.onOwnStack(create_once_callable(self._run))
+            js.onOwnStack(create_proxy(self._run))
         else:
             self._run()
 

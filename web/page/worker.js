@@ -70,7 +70,7 @@ turns.port1.onmessage = () => waitingForTurn.shift()();
 
 // What Python calls.
 Object.assign(self, {
-  onOwnStack: (python) => queueMicrotask(() => onOwnStack(python)),
+  onOwnStack: (python) => queueMicrotask(() => onOwnStack(python).finally(() => python.destroy())),
   afterMessages: () => new Promise((resolve) => turns.port2.postMessage(waitingForTurn.push(resolve))),
   answer: (widget, text, attachments) => postMessage({ widget, text, attachments }, attachments.map((each) => each.buffer)),
   pageCopy(design) {
