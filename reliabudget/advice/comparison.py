@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING
 
-from reliabudget.advice.changes import changes
 from reliabudget.analysis.assessment import Assessment, assess
 from reliabudget.analysis.budget import allowance
+from reliabudget.analysis.changes import changes
 from reliabudget.analysis.result import Result, result_of
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Workflow

@@ -1,21 +1,15 @@
 """Which block is which. Names repeat and addresses shift, so the editor numbers blocks and follows them."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from itertools import count
 
 from reliabudget.design.blocks import Block, Workflow
 from reliabudget.design.edits import Address, rewrite, walk
+from reliabudget.design.matching import match
 
 Identities = Mapping[Address, int]
 
 _NUMBERS = count()
-# The surest sign first. A block that an edit did not reach is the very same object.
-_SIGNS: tuple[Callable[[Address, Block], Hashable], ...] = (
-    lambda _, block: id(block),
-    lambda address, block: (address, block.kind, block.name),
-    lambda _, block: (block.kind, block.name),
-)
 
 
 def without_twins(flow: Workflow) -> Workflow:
@@ -33,14 +27,5 @@ def without_twins(flow: Workflow) -> Workflow:
 
 def followed(before: Workflow, known: Identities, after: Workflow) -> Identities:
     """The identities of a workflow's blocks, given those of the workflow that it was made from."""
-    old = {address: block for address, block in walk(before) if address in known}
-    new, found = dict(walk(after)), {}
-    for sign in _SIGNS:
-        waiting: dict[Hashable, deque[Address]] = defaultdict(deque)
-        for address, block in old.items():
-            waiting[sign(address, block)].append(address)
-        for address, block in list(new.items()):
-            if matches := waiting.get(sign(address, block)):
-                found[address] = known[was := matches.popleft()]
-                del old[was], new[address]
-    return found | {address: next(_NUMBERS) for address in new}
+    was_at = match(before, after) if known else {}
+    return {at: known[was_at[at]] if at in was_at else next(_NUMBERS) for at, _ in walk(after)}

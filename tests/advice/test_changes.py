@@ -5,8 +5,8 @@ import random
 import pytest
 
 import reliabudget as rb
-from reliabudget.advice.changes import changes
 from reliabudget.advice.comparison import comparison_rows
+from reliabudget.analysis.changes import changes
 from reliabudget.design import edits
 from reliabudget.design.blocks import Work
 from reliabudget.design.files.disk import from_bytes, to_bytes
@@ -48,7 +48,7 @@ def reopened(flow):
         ),
         (
             [lanes(X=[A9], Y=[A8])],
-            [lanes(X=[A8], Y=[A7])],
+            [lanes(X=[A8.replace()], Y=[A7])],
             ["“A” (1 of 2): chance it is right 90% → 80%", "“A” (2 of 2): chance it is right 80% → 70%"],
         ),
         ([lanes(X=[A9, B], Y=[])], [lanes(X=[A9], Y=[B])], ["Moved “B”"]),
@@ -87,7 +87,7 @@ def test_money_has_its_currency_and_a_month_has_its_money_and_hours():
         design(0.5, 36), design(0.7525, 72), design(1, 36, currency="EUR", runs_per_month=None)
     )
     rows = {label: cells for label, *cells in comparison_rows(compared)}
-    assert rows["Cost a run"][::2] == ["$0.50", "1 EUR"]
+    assert rows["Running cost a run"][::2] == ["$0.50", "1 EUR"]
     assert rows["Running cost a month"] == ["$500", "$752 (+$252)", "not given"]
     assert rows["Money lost a month"][:2] == ["$2,000", "$2,000"]
     assert list(compared.figures.loc["human_hours"])[:2] == pytest.approx([10, 20])

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
-from reliabudget.advice.matching import Matching, Placed, match, placed_blocks
 from reliabudget.analysis.fields import settings
-from reliabudget.design.blocks import Workflow
-from reliabudget.design.edits import Address
+from reliabudget.design.blocks import Block, Workflow
+from reliabudget.design.edits import Address, walk
+from reliabudget.design.matching import home_of, match
 from reliabudget.design.record import Record
 from reliabudget.words import listed, named, plural
-
-_Blocks = dict[Address, Placed]
 
 
 def _edits(before: Record, after: Record, currencies: tuple[str, str]) -> str:
@@ -25,26 +24,34 @@ def _edits(before: Record, after: Record, currencies: tuple[str, str]) -> str:
     )
 
 
-def _labels(blocks: _Blocks) -> dict[Address, str]:
+def _labels(blocks: dict[Address, Block]) -> dict[Address, str]:
     """Each block's name, and which one it is where several have that name."""
-    uses, seen, labels = Counter(each.block.name for each in blocks.values()), Counter[str](), {}
-    for address, (_, block, _, _) in blocks.items():
+    uses, seen, labels = Counter(block.name for block in blocks.values()), Counter[str](), {}
+    for address, block in blocks.items():
         seen[block.name] += 1
-        which = f" ({seen[block.name]:,} of {uses[block.name]:,})" * (uses[block.name] > 1)
-        labels[address] = named(block.name) + which
+        labels[address] = named(block.name)
+        if uses[block.name] > 1:
+            labels[address] += f" ({seen[block.name]:,} of {uses[block.name]:,})"
     return labels
 
 
-def _has_moved(address: Address, old: _Blocks, new: _Blocks, matching: Matching, kept: set[Address]) -> bool:
-    """Being wrapped, unwrapped, or carried along by the block around it is no move."""
-    was, parent = matching.was_at[address], address[:-2]
-    parent_was = matching.was_at.get(parent) if parent else ()
-    if parent_was != was[:-2]:
-        return address in matching.out_of_order or (parent_was is not None and was[:-2] in kept)
-    if was[-2] != address[-2] and old[was].home[-1] != new[address].home[-1]:
-        return True
-    is_carried = parent in matching.out_of_order and was[-1] == address[-1]
-    return address in matching.out_of_order and not is_carried
+def _moved(before: Workflow, after: Workflow, was_at: dict[Address, Address]) -> set[Address]:
+    """The blocks that moved. Being wrapped, unwrapped, or carried along by the block around it is no move."""
+    now, kept = sorted(was_at), {(), *was_at.values()}
+    runs = SequenceMatcher(None, [was_at[at] for at in now], sorted(was_at.values())).get_matching_blocks()
+    out_of_order = set(now) - {at for start, _, size in runs for at in now[start : start + size]}
+
+    def has_moved(address: Address) -> bool:
+        was, holder = was_at[address], address[:-2]
+        holder_was = was_at.get(holder) if holder else ()
+        if holder_was != was[:-2]:
+            return address in out_of_order or (holder_was is not None and was[:-2] in kept)
+        if was[-2] != address[-2] and home_of(before, was)[-1] != home_of(after, address)[-1]:
+            return True
+        is_carried = holder in out_of_order and was[-1] == address[-1]
+        return address in out_of_order and not is_carried
+
+    return set(filter(has_moved, now))
 
 
 def _option_changes(before: Workflow, after: Workflow) -> Iterator[str]:
@@ -54,7 +61,7 @@ def _option_changes(before: Workflow, after: Workflow) -> Iterator[str]:
             yield f"Options {words} listed: {listed(names)}"
     for name in (name for name in new if name in old):
         edits = _edits(old[name], new[name], (before.currency, after.currency))
-        does = "what it changes" * (old[name].changes != new[name].changes)
+        does = "what it changes" if old[name].changes != new[name].changes else ""
         if edits or does:
             yield f"The option {named(name)}: {'; '.join(filter(None, [edits, does]))}"
 
@@ -63,19 +70,23 @@ def changes(before: Workflow, after: Workflow) -> Iterator[str]:
     currencies = before.currency, after.currency
     if edits := _edits(before, after, currencies):
         yield f"The design: {edits}"
-    old, new = placed_blocks(before), placed_blocks(after)
-    old_labels, labels, matching = _labels(old), _labels(new), match(old, new)
-    kept = {(), *matching.was_at.values()}
-    yield from (f"Removed {each.block.kind} {old_labels[at]}" for at, each in old.items() if at not in kept)
-    for address, (_, block, _, _) in new.items():
-        if (was_at := matching.was_at.get(address)) is None:
+    old, new, was_at = dict(walk(before)), dict(walk(after)), match(before, after)
+    old_labels, labels, kept, moved = (
+        _labels(old),
+        _labels(new),
+        {*was_at.values()},
+        _moved(before, after, was_at),
+    )
+    yield from (f"Removed {block.kind} {old_labels[at]}" for at, block in old.items() if at not in kept)
+    for address, block in new.items():
+        if address not in was_at:
             around = f", around {plural(block.blocks_inside, 'block')}" if block.blocks_inside else ""
             yield f"Added {block.kind} {labels[address]} ({block.summary}){around}"
             continue
-        was = old[was_at].block
+        was = old[was_at[address]]
         if was.name != block.name:
-            yield f"Renamed {old_labels[was_at]} to {labels[address]}"
-        if _has_moved(address, old, new, matching, kept):
+            yield f"Renamed {old_labels[was_at[address]]} to {labels[address]}"
+        if address in moved:
             yield f"Moved {labels[address]}"
         if edits := _edits(was, block, currencies):
             yield f"{labels[address]}: {edits}"
