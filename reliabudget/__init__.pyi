@@ -70,6 +70,6 @@ from .views.report.links import link as link
 from .widgets.app import app as app
 from .widgets.calculators import Calculator as Calculator
 from .widgets.designer import Designer as Designer
-from .widgets.exercises import Exercise as Exercise
+from .widgets.exercises import Exercise as Exercise, Prediction as Prediction
 
 __version__: str

@@ -1,5 +1,6 @@
 """Small live calculators, each for one idea. Their starting numbers are illustrative."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from reliabudget.analysis.assessment import assess
@@ -10,7 +11,7 @@ from reliabudget.analysis.result import evaluate
 from reliabudget.design.blocks import CHANCE, MOST_CORRELATION, TYPICAL, Block, Gate, Loop, Model, Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.design.record import Record, declared, spec
-from reliabudget.design.values import Choice, Count, Probability, Text, argument
+from reliabudget.design.values import Choice, Count, FrozenMap, Probability, Text, argument
 from reliabudget.views.charts import reliability
 from reliabudget.views.charts.plot import Plot
 from reliabudget.views.report.pages import render
@@ -18,11 +19,16 @@ from reliabudget.widgets.forms import Form
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.words import number, percent, plural
 
-_P = ("Chance a step is right", "")
-_N = ("Steps", "")
-_LASTING = ("Failures that last", "")
 _STEPS = Count(1, 10**9)
-_TARGET = Probability(exclusive=True)
+_TURNS = Count(1, 10_000)
+_P = (CHANCE, "Chance a step is right", "On one try, given that the steps before it were right.")
+_N = (_STEPS, "Steps", "How many in a row must all be right.")
+_TARGET = (Probability(exclusive=True), "Success wanted", "The share of whole jobs that must end right.")
+_LASTING = (
+    CHANCE,
+    "Failures that last",
+    "Those that come back on every try. Textbooks say 0, and 67% is typical.",
+)
 
 
 class Answer(NamedTuple):
@@ -43,8 +49,11 @@ def _success(flow: Workflow) -> str:
 
 @declared
 class Question(Record):
+    """A calculator's numbers. They begin at `start`, and a field's default is what an empty box means."""
+
     title: ClassVar[str]
     how_to_read: ClassVar[str]
+    start: ClassVar[Mapping[str, float]]
     name: str = spec(Text(), "Name", "", default="")
 
     def answer(self) -> Answer:
@@ -56,38 +65,35 @@ class Compounding(Question):
     kind = "compounding"
     title = "Reliability multiplies"
     how_to_read = (
-        "Every step must be right, so the chances multiply. A curve crosses 50% at its coin-flip horizon."
+        "Every step must be right, so the chances multiply. It assumes that steps fail independently, and that "
+        "nothing mends a failure. A curve crosses 50% at its coin-flip horizon."
     )
+    start = FrozenMap(p=0.95, n=20, target=0.9)
     solve_for: str = spec(Choice(("success", "p", "n")), "Solve for", "", default="success")
-    p: float = spec(CHANCE, *_P, default=0.95)
-    n: int = spec(_STEPS, *_N, default=20)
-    target: float = spec(_TARGET, "Success wanted", "", default=0.9)
+    p: float = spec(*_P)
+    n: int = spec(*_N)
+    target: float = spec(*_TARGET)
 
     def answer(self) -> Answer:
         p, n, target = self.p, float(self.n), percent(self.target, 4)
         if self.solve_for == "p":
-            p = required_p(n, self.target)
-            headline, fields = (
-                f"To reach {target} over {plural(n, 'step')}, each needs {percent(p, 3, up=True)}.",
-                "n target",
-            )
+            fields, p = "n target", required_p(n, self.target)
+            headline = f"To reach {target} over {plural(n, 'step')}, each needs {percent(p, 3, up=True)}."
         elif self.solve_for == "n":
-            n, fields = most_steps(p, self.target) if p < 1 else 1, "p target"
+            fields, n = "p target", most_steps(p, self.target) if p < 1 else 1
             steps = plural(n, "step") if p < 1 else "any number of steps"
             headline = f"At {percent(p, 4)} a step, {steps} can still reach {target}."
         else:
-            headline, fields = (
-                f"Success over {plural(n, 'step')} at {percent(p, 4)} is {percent(chain_success(p, n))}.",
-                "p n",
+            fields = "p n"
+            headline = (
+                f"Success over {plural(n, 'step')} at {percent(p, 4)} is {percent(chain_success(p, n))}."
             )
-        detail = (
-            f"It is a coin flip after {plural(horizon(p), 'step')}."
-            if p < 1
-            else "A perfect step never becomes a coin flip."
-        )
-        return Answer(
-            headline, detail, reliability.compounding_plot(TypicalStep(n or 0.5, p), "Yours", 190), fields
-        )
+        if p < 1:
+            detail = f"It is a coin flip after {plural(horizon(p), 'step')}."
+        else:
+            detail = "A perfect step never becomes a coin flip."
+        plot = reliability.compounding_plot(TypicalStep(n or 0.5, p), "Yours", 190)
+        return Answer(headline, detail, plot, fields)
 
 
 @declared
@@ -96,18 +102,27 @@ class Gates(Question):
     title = "What gates buy"
     how_to_read = (
         "Success falls with each step, and comes back up at a gate by as much as it catches and retries. "
-        "It starts at the textbook case, in which each retry is a fresh chance. Typically two failures in three "
-        "last, and half of all verdicts never change."
+        "Until some failures last, this is the textbook case, in which each retry is a fresh chance."
     )
-    p: float = spec(CHANCE, *_P, default=0.99)
-    n: int = spec(_STEPS, *_N, default=50)
-    every: int = spec(_STEPS, "Steps for each gate", "", default=10)
-    catch: float = spec(CHANCE, "A gate catches", "", default=0.8)
-    retries: int = spec(Count(0, 10), "Retries", "", default=1)
-    false_alarm: float = spec(CHANCE, "False alarms", "", default=0)
-    loud: float = spec(CHANCE, "Failures that error out", "", default=0)
-    systematic: float = spec(CHANCE, *_LASTING, default=0)
-    same_verdict: float = spec(CHANCE, "Same verdict each try", "", default=0)
+    start = FrozenMap(p=0.99, n=50, every=10, catch=0.8, retries=1)
+    p: float = spec(*_P)
+    n: int = spec(*_N)
+    every: int = spec(
+        _STEPS, "Steps for each gate", "A gate checks this many steps, and retries them together."
+    )
+    catch: float = spec(CHANCE, "A gate catches", "The share of wrong work that it rejects.", default=0)
+    retries: int = spec(Count(0, 10), "Retries", "Further tries, before the job goes to a person.", default=0)
+    false_alarm: float = spec(CHANCE, "False alarms", "The share of right work that it rejects.", default=0)
+    loud: float = spec(
+        CHANCE, "Failures that error out", "These are retried with no need to catch them.", default=0
+    )
+    systematic: float = spec(*_LASTING, default=0)
+    same_verdict: float = spec(
+        CHANCE,
+        "Same verdict each try",
+        "Tasks on which the check never changes its mind. Textbooks say 0, and 50% is typical.",
+        default=0,
+    )
 
     def answer(self) -> Answer:
         step = Model("Step", p=self.p, repeat=self.n, loud=self.loud, systematic=self.systematic, cost=1)
@@ -131,14 +146,20 @@ class Consistency(Question):
     kind = "consistency"
     title = "Capable, or reliable"
     how_to_read = (
-        "pass@k needs one of k trials to pass, and pass^k needs all. It starts at the textbook case, in which each "
-        "trial is a fresh chance. Hard tasks and failures that last pull the two together."
+        "pass@k needs one of k trials to pass, and pass^k needs all. Until some failures last or some tasks are "
+        "harder, this is the textbook case, in which each trial is a fresh chance."
     )
-    p: float = spec(CHANCE, *_P, default=0.9)
-    n: int = spec(_STEPS, *_N, default=1)
-    k: int = spec(Count(1, 30), "Trials, k", "", default=4)
-    correlation: float = spec(Probability(most=MOST_CORRELATION), "Correlation", "", default=0)
-    systematic: float = spec(CHANCE, *_LASTING, default=0)
+    start = FrozenMap(p=0.9, n=1, k=4)
+    p: float = spec(*_P)
+    n: int = spec(*_N)
+    k: int = spec(Count(1, 30), "Trials, k", "How many times the same task is run.")
+    correlation: float = spec(
+        Probability(most=MOST_CORRELATION),
+        "Correlation",
+        "How far a hard task is hard at every step.",
+        default=0,
+    )
+    systematic: float = spec(*_LASTING, default=0)
 
     def answer(self) -> Answer:
         flow = _alone(Model("Step", p=self.p, repeat=self.n, systematic=self.systematic), self.correlation)
@@ -157,14 +178,22 @@ class Drift(Question):
     kind = "drift"
     title = "Drift and re-grounding"
     how_to_read = (
-        "One slip makes the next likelier, and enough of them derail the run. Re-grounding clears them."
+        "One slip makes the next likelier, and enough of them derail the run. Re-grounding clears them. "
+        "It assumes one try, and tasks that are all equally hard."
     )
-    p: float = spec(CHANCE, "A turn stays on path", "", default=0.95)
-    turns: int = spec(Count(1, 10_000), "Turns", "", default=27)
-    drift: float = spec(CHANCE, "Drift", "", default=0.23)
-    derail_after: int = spec(Count(1, 10), "Slips until it derails", "", default=3)
-    reground_every: int = spec(Count(1, 10_000), "Re-ground every", "", default=9)
-    recover: float = spec(CHANCE, "Re-grounding works", "", default=0.8)
+    start = FrozenMap(p=0.95, turns=27, drift=0.23, derail_after=3, reground_every=9, recover=0.8)
+    p: float = spec(
+        Probability(), "A turn stays on path", "The chance of no slip, when the last turn had none."
+    )
+    turns: int = spec(_TURNS, "Turns", "How many moves the agent makes.")
+    drift: float = spec(CHANCE, "Drift", "How much likelier a slip is, straight after another.", default=0)
+    derail_after: int = spec(Count(1, 10), "Slips until it derails", "The run is lost at this many.")
+    reground_every: int | None = spec(
+        _TURNS, "Re-ground every", "Turns between looks back at the goal. Empty is never.", default=None
+    )
+    recover: float = spec(
+        CHANCE, "Re-grounding works", "The chance that it clears the slips so far.", default=0
+    )
 
     def answer(self) -> Answer:
         fields = "p turns drift derail_after reground_every recover"
@@ -178,8 +207,12 @@ class Drift(Question):
         turns = sorted({self.turns, *(max(1, round(i * max(40, self.turns) / 40)) for i in range(1, 41))})
         curves = {name: _sweep(each, "turns", turns) for name, each in loops.items()}
         grounded, drifting, steady = (_success(_alone(each)) for each in loops.values())
+        headline = f"Success is {grounded} with re-grounding, and {drifting} without."
+        if not self.reground_every:
+            del curves["Re-grounded"]
+            headline = f"Success is {drifting}, never re-grounded."
         return Answer(
-            f"Success is {grounded} with re-grounding, and {drifting} without.",
+            headline,
             loop.caveat or f"With no drift and no re-grounding it would be {steady}.",
             reliability.curves_plot("Success as the run gets longer", "Turns", curves, self.turns),
             fields,
@@ -191,14 +224,17 @@ class Votes(Question):
     kind = "votes"
     title = "A million steps, by voting"
     how_to_read = (
-        "Each step is sampled until one answer leads by a margin. It starts at the textbook case, in which each "
-        "sample is a fresh chance. Votes cannot mend a failure that lasts."
+        "Each step is sampled until one answer leads by a margin. Until some failures last, this is the textbook "
+        "case, in which each sample is a fresh chance. Votes cannot mend a failure that lasts."
     )
-    p: float = spec(CHANCE, *_P, default=0.9978)
-    n: int = spec(_STEPS, *_N, default=1_048_575)
-    ahead_by: int = spec(Count(1, 40), "Vote: ahead by", "", default=3)
-    systematic: float = spec(CHANCE, *_LASTING, default=0)
-    target: float = spec(_TARGET, "Success wanted", "", default=0.95)
+    start = FrozenMap(p=0.9978, n=1_048_575, ahead_by=3, target=0.95)
+    p: float = spec(*_P)
+    n: int = spec(*_N)
+    ahead_by: int = spec(
+        Count(1, 40), "Vote: ahead by", "The lead that wins a vote. 1 is no vote.", default=1
+    )
+    systematic: float = spec(*_LASTING, default=0)
+    target: float = spec(*_TARGET)
 
     def answer(self) -> Answer:
         step = Model("Step", p=self.p, repeat=self.n, ahead_by=self.ahead_by, systematic=self.systematic)
@@ -229,6 +265,12 @@ QUESTIONS: dict[str, type[Question]] = {
 }
 
 
+def calculator_form(topic: str = "compounding", **numbers: Any) -> Form[Question]:
+    """The controls of one calculator, at its starting numbers but for these."""
+    question = QUESTIONS[argument("topic", topic, Choice(tuple(QUESTIONS)))]
+    return Form("calculator", question(**{**question.start, **numbers}), count_sliders=True)
+
+
 class Calculator(LiveWidget):
     """A live calculator for one idea. It starts at the textbook case, where no failure lasts.
 
@@ -240,9 +282,8 @@ class Calculator(LiveWidget):
     """
 
     def __init__(self, topic: str = "compounding", **numbers: Any) -> None:
-        question = QUESTIONS[argument("topic", topic, Choice(tuple(QUESTIONS)))](**numbers)
+        self._form = calculator_form(topic, **numbers)
         super().__init__()
-        self._form = Form("calculator", question, count_sliders=True)
         self._refresh()
 
     @property
@@ -252,9 +293,7 @@ class Calculator(LiveWidget):
         return f"{answer.headline} {answer.detail}"
 
     def _refresh(self) -> None:
-        question = self._form.record
-        page = render("widgets/calculator.html", form=self._form, question=question, answer=question.answer())
-        self._page = self._sendable(page)
+        self._page = self._sendable(render("widgets/calculator.html", form=self._form))
 
     def _on_set(self, _form: str, key: str, value: Any, _gesture: str = "") -> None:
         self._form.set(key, value)

@@ -177,8 +177,9 @@ class Form(Generic[R]):
             return Slider(min(nines(value), _MOST_NINES), 0.02 * holds.exclusive, _MOST_NINES, 0.02)
         if isinstance(holds, Probability) and key in _LINEAR:
             return Slider(float(value or 0), 0, holds.most, 0.01)
-        if isinstance(holds, Count) and self.count_sliders and value <= _LONGEST_SLIDER:
-            return Slider(value, holds.least, min(holds.most, _LONGEST_SLIDER), 1)
+        if isinstance(holds, Count) and self.count_sliders and (value or 0) <= _LONGEST_SLIDER:
+            most = min(holds.most, _LONGEST_SLIDER)
+            return Slider(most if value is None else value, holds.least, most, 1)
         return None
 
     def _checker(self) -> str | None:

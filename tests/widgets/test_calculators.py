@@ -1,6 +1,11 @@
+import re
+
 import pytest
+from scipy.stats import binom
 
 import reliabudget as rb
+from reliabudget.widgets.calculators import QUESTIONS, calculator_form
+from tests.widgets.driving import boxes, do, shown
 
 
 @pytest.mark.parametrize(
@@ -30,8 +35,36 @@ def test_answers(topic, numbers, words):
 
 def test_a_slider_moves_in_nines():
     calculator = rb.Calculator()
-    calculator._receive({"action": "slide", "args": ["calculator", "p", 3.0], "id": "test"}, [])
+    do(calculator, "slide", "calculator", "p", 3.0)
     assert "at 99.9% is 98%" in calculator.answer
+
+
+@pytest.mark.parametrize(("n", "target"), [(10, 0.95), (5, 0.9), (20, 0.9), (1000, 0.99), (10**6, 0.999)])
+def test_the_p_needed_is_shown_high_enough_to_reach_the_target(n, target):
+    needed = re.search(r"needs ([\d.]+)%", rb.Calculator(solve_for="p", n=n, target=target).answer)[1]
+    assert (float(needed) / 100) ** n >= target
+
+
+def test_an_empty_box_means_none_or_is_asked_for_and_never_goes_back_to_the_start():
+    calculator = rb.Calculator("drift")
+    never = re.search(r"(\S+) without", calculator.answer)[1]
+    do(calculator, "set", "calculator", "reground_every", "")
+    assert boxes(calculator)["Re-ground every"] == ""
+    assert calculator.answer == rb.Calculator("drift", reground_every=None).answer
+    assert calculator.answer.startswith(f"Success is {never}")
+    do(calculator, "set", "calculator", "drift", "")
+    assert f"is {binom.cdf(2, 27, 0.05):.0%}" in calculator.answer
+    do(calculator, "set", "calculator", "turns", "5")
+    do(calculator, "set", "calculator", "turns", "")
+    assert "required" in shown(calculator) and f"is {binom.cdf(2, 5, 0.05):.2%}" in calculator.answer
+
+
+@pytest.mark.parametrize("topic", QUESTIONS)
+def test_every_box_has_a_line_of_help_and_the_assumption_is_stated(topic):
+    calculator, form = rb.Calculator(topic), calculator_form(topic)
+    for _, key in boxes(calculator, "data-set").values():
+        assert form.field(key).help and form.field(key).help in shown(calculator)
+    assert re.search("assumes|fresh chance", shown(calculator))
 
 
 def test_wrong_arguments_are_refused():

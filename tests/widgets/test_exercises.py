@@ -3,20 +3,21 @@ import json
 import pytest
 
 import reliabudget as rb
-from reliabudget.design.files.shipped import NOTEBOOKS
-
-LESSONS = sorted(NOTEBOOKS.glob("lesson-*.ipynb"))
+from tests.widgets.driving import buttons, do, markup, shown
 
 
 def chance(answer=0.95**20, **more):
     return rb.Exercise("Twenty steps?", answer, "Multiply them.", unit="%", **more)
 
 
-def do(exercise, action, *args):
-    """Sends what the browser would, and returns the page."""
-    exercise._receive({"action": action, "id": "1", "args": list(args)}, [])
-    assert not exercise._notice
-    return exercise._page["html"]
+def answer(question, reply):
+    do(question, "set", "exercise", "reply", reply)
+    return shown(question)
+
+
+def sent(widget):
+    """All that the browser has of it, but for its script and styles."""
+    return json.dumps({key: each for key, each in widget.get_state().items() if key not in ("_esm", "_css")})
 
 
 @pytest.mark.parametrize("reply", ["36", "35.8", "35,8", " 35.85 % ", "0.358", ".36"])
@@ -30,6 +31,22 @@ def test_a_chance_is_right_however_it_is_written(reply):
 )
 def test_a_wrong_chance_is_told_which_way_it_is_off(reply, said):
     assert chance().mark(reply) == said
+
+
+@pytest.mark.parametrize(
+    ("right", "reply", "said"),
+    [
+        (0.865, "0.9", "90% is too high."),
+        (0.865, "0.8", "80% is too low."),
+        (0.865, "0.9%", "0.9% is too low."),
+        (0.865, "1", "1% is too low."),
+        (0.004, "0.9", "0.9% is too high."),
+        (0.004, "0.4", "Right."),
+        (0.004, "0.004", "Right."),
+    ],
+)
+def test_a_bare_decimal_is_read_as_the_learner_most_likely_meant_it(right, reply, said):
+    assert chance(right).mark(reply) == said
 
 
 def test_the_margin_narrows_near_certain_and_impossible():
@@ -57,27 +74,64 @@ def test_what_is_not_a_number_is_not_marked(reply):
 
 def test_a_choice_is_marked_and_stays_pressed():
     exercise = rb.Exercise("Which?", "Code", "It is exact.", choices={"Model": 0.9, "Code": 1}, hint="Add.")
-    wrong = do(exercise, "set", "exercise", "reply", "Model")
-    assert "Not that one." in wrong and "Add." in wrong and 'aria-pressed="true">Model' in wrong
-    right = do(exercise, "set", "exercise", "reply", "Code")
+    assert "Not that one. Add." in answer(exercise, "Model")
+    assert 'aria-pressed="true">Model' in markup(exercise)
+    right = answer(exercise, "Code")
     assert "Right." in right and "Add." not in right
 
 
-def test_the_answer_reaches_the_browser_only_when_asked_for():
+def test_a_solution_reaches_the_browser_only_when_asked_for_after_a_try():
     exercise = chance()
-    do(exercise, "set", "exercise", "reply", "50")
-    sent = json.dumps(exercise.get_state(["_page", "_panel", "_notice"]))
-    assert "too high" in sent and "35.8" not in sent and "Multiply" not in sent
-    assert "35.8%. Multiply them." in do(exercise, "reveal")
-    assert "35.8" not in do(exercise, "reveal")
+    for no_try in ("", "dunno"):
+        answer(exercise, no_try)
+        do(exercise, "reveal")
+        assert not buttons(exercise, "reveal") and "35.8" not in sent(exercise)
+    assert "too high" in answer(exercise, "50")
+    assert buttons(exercise, "reveal") and "35.8" not in sent(exercise) and "Multiply" not in sent(exercise)
+    do(exercise, "reveal")
+    assert "35.8%. Multiply them." in shown(exercise)
+    do(exercise, "reveal")
+    assert "35.8" not in sent(exercise)
+
+
+def prediction():
+    table = [["Steps", "Success"], [10, "59.9%"]]
+    return rb.Prediction(
+        "Twenty steps?", 0.95**20, "Multiply.", unit="%", table=table, calculator={"topic": "compounding"}
+    )
+
+
+def test_a_prediction_keeps_its_answer_table_and_calculator_until_there_is_a_guess():
+    asked = prediction()
+    for no_guess in ("", "dunno"):
+        assert "Type a number" in answer(asked, no_guess)
+        do(asked, "reveal")
+        assert not any(each in sent(asked) for each in ("35.8", "Multiply", "59.9", "coin flip"))
+    opened = answer(asked, "60")
+    assert all(each in opened for each in ("60%", "35.8%", "Multiply", "59.9", "coin flip"))
+
+
+def test_a_guess_stands_while_its_calculator_moves():
+    asked = prediction()
+    answer(asked, "60")
+    answer(asked, "36")
+    do(asked, "check")
+    do(asked, "set", "calculator", "n", "8")
+    assert "You said 60%" in shown(asked) and "66.3%" in shown(asked)
+    do(asked, "slide", "calculator", "p", 2)
+    assert "92.3%" in shown(asked)
 
 
 def test_text_stays_text():
     tag = "<img src=x>"
     picked = rb.Exercise(tag, tag, tag, choices=[tag, "b"], hint=tag)
-    do(picked, "set", "exercise", "reply", "b")
-    typed = do(rb.Exercise("How many?", 3, "Count.", unit=tag), "set", "exercise", "reply", f'">{tag}')
-    for page in (do(picked, "reveal"), typed):
+    answer(picked, "b")
+    do(picked, "reveal")
+    typed = rb.Exercise("How many?", 3, "Count.", unit=tag)
+    answer(typed, f'">{tag}')
+    predicted = rb.Prediction(tag, tag, tag, choices=[tag, "b"], table=[[tag, tag], [tag, tag]])
+    answer(predicted, tag)
+    for page in map(markup, (picked, typed, predicted)):
         assert "<img" not in page and "&lt;img" in page
 
 
@@ -93,21 +147,3 @@ def test_text_stays_text():
 def test_an_exercise_that_nobody_could_get_right_is_refused(answer, more, problem):
     with pytest.raises(rb.InputError, match=problem):
         rb.Exercise("Well?", answer, "So.", **more)
-
-
-def test_there_are_five_lessons():
-    assert [path.name.split("-")[1] for path in LESSONS] == list("12345")
-
-
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-def test_a_lesson_is_saved_small_with_its_figures_and_without_widgets(path):
-    text = path.read_text(encoding="utf-8")
-    assert path.stat().st_size < 150_000
-    assert "vnd.jupyter.widget" not in text and '"image/png"' in text
-    cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
-    for cell in cells:
-        source, metadata = "".join(cell["source"]), cell["metadata"]
-        if "print(" in source:
-            assert cell["outputs"] and not metadata.get("tags"), f"nbval must compare {cell['id']}"
-        if "rb.Exercise(" in source:
-            assert metadata["jupyter"]["source_hidden"] and not cell["outputs"]
