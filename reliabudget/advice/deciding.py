@@ -92,10 +92,17 @@ class Candidate:
         return {self.doubts.numbers[i][0].drawn_as for i in np.flatnonzero(turns)}
 
     def _telling(self, needs: Iterable[Requirement]) -> list[Input]:
-        """The numbers that move these: first those that turn the verdict alone. A branch's shares count once."""
+        """The numbers that take a figure towards its limit, furthest first. A branch's shares count once."""
+        if not self.doubts.numbers:
+            return []
+        ways = [
+            (self.doubts.at_ends(x.metric) - x.value) / (x.limit - x.value or -1e-9 * x.metric.sign)
+            for x in needs
+        ]
+        way = np.max(ways, axis=(0, 2)).round(9)  # Rounded, so that twins stay in the order written
         found: dict[object, Input] = {}
-        for each in (each for need in needs for each in self.doubts.most_telling(need.metric)):
-            found.setdefault(each.drawn_as, each)
+        for i in np.argsort(-way, kind="stable")[: np.count_nonzero(way > 0)]:
+            found.setdefault(self.doubts.numbers[i][0].drawn_as, self.doubts.numbers[i][0])
         return sorted(found.values(), key=lambda each: each.drawn_as not in self._deciding)
 
     @cached_property
@@ -109,6 +116,14 @@ class Candidate:
                 return telling[:count], True
         return telling[:_MOST_TO_CONFIRM], False
 
+    @cached_property
+    def deciding_repeats(self) -> dict[Place, Input]:
+        """The defaults for what repeats that are guesses, if together they could turn its verdict."""
+        matter = defaults_that_matter(self.design)
+        found = {at: x for at, x in self.numbers.items() if x.is_default and x.key in matter and ends_of(x)}
+        values = [(each, np.array(ends_of(each))) for each in found.values()]
+        return found if found and self._turns_at(values).any() else {}
+
     def guesses(self) -> list[Guess]:
         """What repeats, if that could turn its verdict, and then its other guesses, most telling first."""
         places = {(each.drawn_as, each.path): place for place, each in self.numbers.items()}
@@ -118,14 +133,10 @@ class Candidate:
             for each in self._telling(missed or self.stated.requirements)
             if ends_of(each) and not each.is_default
         ]
-        matter = [places[key, None] for key in defaults_that_matter(self.design)]
-        repeats = {place: self.numbers[place] for place in matter if ends_of(self.numbers[place])}
-        if repeats and self._turns_at([(each, np.array(ends_of(each))) for each in repeats.values()]).any():
-            found.insert(0, Guess(repeats, self, decides=True))
-        return found
+        return [Guess(self.deciding_repeats, self, True), *found] if self.deciding_repeats else found
 
     def break_even(self, number: Input) -> tuple[float, bool] | None:
-        """The nearest value at which the whole verdict turns, and whether the design passes above it."""
+        """A hair on the failing side of where the whole verdict turns, and whether the design passes above it."""
         start = logit(number.value)
         grid = start + np.sinh(np.linspace(-4, 4, 33))  # In log-odds, and finest near its own value
         for _ in range(5):
@@ -136,7 +147,7 @@ class Candidate:
             kept = min(grid[~turns], key=lambda each: abs(each - turned) + abs(each - start) / 2)
             grid = np.linspace(kept, turned, 17)
         passing, failing = (kept, turned) if self.stated.passes else (turned, kept)
-        return float(expit(passing)), bool(passing > failing)
+        return float(expit(failing)), bool(passing > failing)
 
     def moved(self, guesses: Sequence[Guess]) -> dict[Setting, Combination]:
         """Under every setting of these guesses. Those that it lacks, or has measured, move nothing."""

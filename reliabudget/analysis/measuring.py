@@ -60,14 +60,19 @@ class MeasuringPlan(Summarised):
         return [self.summary, *(each.text for each in self.measurements)]
 
 
+def rounded_to_pass(break_even: float, passes_above: bool) -> str:
+    """As a percentage, rounded towards the side that passes."""
+    if passes_above:
+        return percent(break_even, up=True)
+    digits = 10 ** (2 + len(percent(break_even).rstrip("%").partition(".")[2] or "0"))
+    return percent(math.floor(break_even * digits + 1e-6) / digits)
+
+
 def break_even_in_words(swing: Swing) -> str:
-    """Such as "above 96.1%". It rounds towards the side that passes."""
+    """Such as "above 96.1%"."""
     if swing.break_even is None:
         return ""
-    if swing.passes_above:
-        return f"above {percent(swing.break_even, up=True)}"
-    digits = 10 ** (2 + len(percent(swing.break_even).rstrip("%").partition(".")[2] or "0"))
-    return f"below {percent(math.floor(swing.break_even * digits + 1e-6) / digits)}"
+    return f"{'above' if swing.passes_above else 'below'} {rounded_to_pass(swing.break_even, swing.passes_above)}"
 
 
 def _to_tell_apart(truths: Array, turn: float) -> float:

@@ -7,6 +7,7 @@ from reliabudget.words import amount, number, percent
 CHECK = {"kind": "gate", "name": "Totals agree", "catch": 0.85, "same_verdict": 0.5}
 PAYMENTS = rb.Workflow(
     "Payments",
+    description="Reads an invoice, matches it to its order and pays it.",
     target=0.9,
     limits={"wrong_action": 0.012},
     outcome_costs={"escalated": 6, "wrong_action": 60},
@@ -42,7 +43,7 @@ def by_hand(options, ends=None):
     """With these options, and the named blocks' main chance at its low (0), stated (1) or high (2) value."""
 
     def moved(_, block):
-        end, key = (ends or {}).get(block.name, 1), "catch" if block.kind == "gate" else "p"
+        end, key = (ends or {}).get(block.name, 1), "p" if block.kind == "model" else "catch"
         if end == 1:
             return block
         value = getattr(block, key)
@@ -53,11 +54,13 @@ def by_hand(options, ends=None):
 
 
 def shown(design, options):
-    """Success, harm, and a month's money and hours."""
+    """Success, harm, and a month's spend, losses, total cost and hours."""
     result, fees = rb.evaluate(design), sum(x.monthly_cost for x in PAYMENTS.options if x.name in options)
     return [
         percent(result.success),
         percent(result.silent_failure + result.wrong_action + result.duplicate_action),
+        amount(result.money.running_cost + fees, "EUR"),
+        amount(result.money.losses, "EUR"),
         amount(result.money.running_cost + result.money.losses + fees, "EUR"),
         number(result.human_hours),
     ]

@@ -148,10 +148,13 @@ class Decision:
             is_nearest = at == self._stated and each.options == self.plan.choice.options
             nearest = f" The nearest takes {wording.taking(each.options)}." if is_nearest else ""
             return f"None of {tried} passes.{nearest}", None
+        with_losses = ", losses included," if self.table.prices else ""
         if best != each.options:
-            return f"Of {tried}, the cheapest that passes takes {wording.taking(best)}.", best
-        cheapest = f"Of {tried}, this is the cheapest that passes."
-        if stance == wording.APPROVE or not safer or at != self._stated:
+            return f"Of {tried}, the cheapest that passes{with_losses} takes {wording.taking(best)}.", best
+        cheapest = f"Of {tried}, this is the cheapest that passes{with_losses.rstrip(',')}."
+        if stance == wording.APPROVE or at != self._stated or not safer:
+            return cheapest, None
+        if self._asks[safer.options].stance != wording.APPROVE:
             return cheapest, None
         more = self.table.amounts(safer)["total"] - self.table.amounts(each)["total"]
         price = (

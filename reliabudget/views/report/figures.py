@@ -24,7 +24,7 @@ class Table:
         self._has = {key for key in amounts[0] if any(each[key] for each in amounts)}
         rows = [(METRICS["success"], ""), (METRICS["harm"], "wrong results and actions")]
         if "spend" in self._has:
-            rows.append((Metric("spend", f"Spend {self.period}", "money"), "running and fixed costs"))
+            rows.append((Metric("spend", f"Spend {self.period}", "money"), "running and fixed"))
         if "losses" in self._has:
             rows.append((Metric("losses", f"Losses {self.period}", "money"), "at assumed prices"))
         if {"spend", "losses"} <= self._has:

@@ -6,6 +6,7 @@ from reliabudget.advice.deciding import Candidate, Guess, ends_of
 from reliabudget.advice.planning import Combination, Names
 from reliabudget.analysis.inputs import Input
 from reliabudget.analysis.limits import Requirement
+from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.sentences import is_promised
 from reliabudget.design.blocks import REQUIREMENT
 from reliabudget.words import listed, named, percent
@@ -43,8 +44,11 @@ def _what(number: Input) -> str:
 
 
 def _confirm(names: Names, numbers: list[Input], reason: str) -> Ask:
-    owners = dict.fromkeys("what repeats" if each.is_default else named(each.name) for each in numbers)
-    what = f"the numbers for {listed([*owners])}" if owners else "its numbers"
+    blocks = [*dict.fromkeys(named(each.name) for each in numbers if not each.is_default)]
+    parts = [f"the numbers for {listed(blocks)}"] if blocks else []
+    if any(each.is_default for each in numbers):
+        parts.append("how often failures repeat")
+    what = ", and ".join(parts) or "its numbers"
     return Ask(CONFIRM, f"Before approving {_design(names)}, confirm {what}.", reason)
 
 
@@ -75,9 +79,13 @@ def over_its_range(each: Candidate) -> Ask:
         required = [number for number in each.numbers.values() if number.value.basis == REQUIREMENT]
         reason = "It passes only if its steps become as good as they are required to be."
         return _confirm(names, required if len(required) <= _MOST_IN_A_HEADLINE else [], reason)
+    if textbook := [number for number in each.deciding_repeats.values() if number.value == 0]:
+        return _confirm(
+            names, textbook, "It passes as stated, but not if failures repeat as they typically do."
+        )
     if not each.unsure:
         return Ask(
-            APPROVE, f"Approve {_design(names)}.", "It surely passes: it does so over its whole range."
+            APPROVE, f"Approve {_design(names)}.", "It surely passes, even at the worse end of its range."
         )
     worst = _against([need.at_worst for need in each.unsure], "could be", each.design.currency)
     numbers, is_enough = each.to_confirm
@@ -92,8 +100,14 @@ def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
     """Where a guess changes the decision."""
     instead = "" if guess.of is choice else f" with {taking(guess.of.stated.options)} instead"
     does = "no longer passes" if guess.of.stated.passes else f"passes{instead}"
-    if guess.first.is_default or not with_break_even:
-        return f"Within its range, the design {does}." if guess.decides else "Alone, it changes nothing."
+    if guess.first.is_default:
+        return f"If {'more' if guess.of.stated.passes else 'less'} repeats, the design {does}."
+    if not with_break_even:
+        return (
+            f"Within its range, the design {does}."
+            if guess.decides
+            else "Alone, it cannot change the verdict."
+        )
     if not (found := guess.of.break_even(guess.first)):
         return "No break-even: no value of it alone would change the verdict."
     value, above = found
@@ -102,7 +116,7 @@ def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
     else:
         side = "At that or more" if above else "At that or less"
     where = "within" if guess.decides else "outside"
-    return f"Break-even {percent(value, up=above)}, {where} its range. {side}, the design {does}."
+    return f"Break-even {rounded_to_pass(value, above)}, {where} its range. {side}, the design {does}."
 
 
 def values_of(guess: Guess, within: Candidate) -> list[str] | None:
