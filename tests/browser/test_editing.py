@@ -168,13 +168,13 @@ def test_the_patterns_are_added_by_their_names(designer):
         name_it(designer, "New")
         for label, text in fields.items():
             fill(designer, label, text)
-    press(designer, "+ Person", "Hand off")
+    press(designer, "+ Person", "Hand off, giving up")
     assert saved(designer).steps == (
         rb.Gate("New", catch="70% to 90%", retries=3, at_once=True, keep_last=True, steps=[READ]),
         rb.Revise("New", catch=0.7, fixes=0.6, by="model", steps=[MATCH]),
         POST,
         PAY,
-        rb.ForEach("New", items=40, need="95%", steps=[rb.Handoff("Hand off to a person")]),
+        rb.ForEach("New", items=40, need="95%", steps=[rb.Handoff("Give up")]),
     )
 
 

@@ -3,7 +3,9 @@
 import socket
 import threading
 import time
+from collections import Counter
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import nbformat
@@ -12,6 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 import reliabudget as rb
+from reliabudget.widgets import drafts
 from reliabudget.words import percent
 from tests.browser.harness import (
     TOKEN,
@@ -24,6 +27,7 @@ from tests.browser.harness import (
     serving,
     settled,
 )
+from tests.browser.hosting import hosted
 from tests.browser.using import box, press, row
 
 SOON = 30_000  # "Within seconds", with room for a loaded machine
@@ -273,6 +277,30 @@ def test_the_app_keeps_a_note_in_mid_sentence_and_knows_when_its_hub_has_ended_i
     assert workspace.downloaded().steps[0].note == "Ask the te"
 
 
+def test_a_draft_that_format_1_left_in_the_browser_is_offered_and_restored(page, app):
+    workspace = visit(page, app.url)
+    released = (Path(__file__).parents[1] / "widgets/released-draft.json").read_text()
+    page.evaluate(
+        "(text) => localStorage.setItem(`reliabudget draft ${JSON.parse(text).id}`, text)", released
+    )
+    page.reload()
+    Workspace(page).answer("Restore")
+    expect(workspace.name).to_have_value("Claims")
+    expect(row(workspace.designer, "Assess")).to_contain_text("80% to 93%")
+
+
+def test_where_the_page_knows_no_notebook_drafts_go_by_the_one_that_the_kernel_knows(page, monkeypatch):
+    def opened_in(notebook):
+        monkeypatch.setenv("JPY_SESSION_NAME", notebook)
+        monkeypatch.setattr(drafts, "_designers_in_run", Counter())  # As in a new kernel
+        hosted(tab := page.context.new_page(), rb.Designer(MINE))
+        return Workspace(tab)
+
+    opened_in("/team/first.ipynb").rename("Of the first")
+    expect(opened_in("/team/second.ipynb").offer).to_be_hidden()
+    expect(opened_in("/team/first.ipynb").offer).to_contain_text("Of the first")
+
+
 def test_no_other_opening_cell_is_run(page, lab):
     opening = (
         'import reliabudget as rb\n\ndesigner = rb.Designer("a" + str(open("ran", "w")) + ".yaml")\ndesigner'
@@ -292,20 +320,20 @@ def test_designers_keep_apart_and_tell_a_busy_kernel_from_an_ended_one(browser, 
     with offline_page(browser, height=4000) as page:
         open_notebook(page, lab, "three.ipynb")
         run_all(page)
-        desks = [Workspace(page, number) for number in range(3)]
-        desks[1].rename("Second")
-        desks[2].rename("Third")
+        designers = [Workspace(page, number) for number in range(3)]
+        designers[1].rename("Second")
+        designers[2].rename("Third")
 
         [kernel] = kernels(lab) - before
         kernel.suspend()  # As busy as a kernel can be
-        desks[2].name.fill("Third, later")
-        desks[2].name.press("Enter")
+        designers[2].name.fill("Third, later")
+        designers[2].name.press("Enter")
         until = time.monotonic() + 9
         while time.monotonic() < until:
             assert not page.locator(".keeping.warning:visible").count()
             page.wait_for_timeout(250)
         kernel.resume()
-        settled(desks[2].designer)
+        settled(designers[2].designer)
 
         [session] = (
             each
@@ -313,13 +341,13 @@ def test_designers_keep_apart_and_tell_a_busy_kernel_from_an_ended_one(browser, 
             if each["path"] == "three.ipynb"
         )
         page.request.post(f"{lab.url}/api/kernels/{session['kernel']['id']}/restart", headers=AUTHORISED)
-        expect(desks[0].warning).to_contain_text("The kernel has ended", timeout=SOON)
-        assert desks[0].downloaded() == rb.example()
+        expect(designers[0].warning).to_contain_text("The kernel has ended", timeout=SOON)
+        assert designers[0].downloaded() == rb.example()
 
         run_all(page)
-        expect(desks[2].offer).to_contain_text("“Third, later”")
-        expect(desks[1].offer).to_contain_text("“Second”")
-        expect(desks[0].offer).to_be_hidden()
+        expect(designers[2].offer).to_contain_text("“Third, later”")
+        expect(designers[1].offer).to_contain_text("“Second”")
+        expect(designers[0].offer).to_be_hidden()
 
 
 def test_the_app_fits_a_laptop_is_dark_all_over_and_turns_to_the_calculators(browser, app):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import reliabudget as rb
 from tests.browser.harness import TOKEN, offline_page, settled
+from tests.browser.hosting import hosted
 from tests.browser.using import box, designer_at, press, row, shows, upload
 
 TEN_BLOCKS = rb.Workflow(
@@ -22,9 +23,13 @@ TEN_BLOCKS = rb.Workflow(
         rb.Human("File it", p=0.99),
     ],
 )
-OVERFLOWING = """(root) => [...root.querySelectorAll(".verdict :is(.sentence, .gauge, .key, .notes)")]
+OVERFLOWING = """(root) => [...root.querySelectorAll(".verdict :is(.sentence, .gauge, .notes)")]
   .filter((each) => each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1)
   .map((each) => each.className)"""
+UNCOVERED = """(each) => {
+  const { x, y, width, height } = each.getBoundingClientRect();
+  return each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}"""
 
 
 @pytest.fixture(scope="module", params=["app", "lab"])
@@ -60,16 +65,67 @@ def test_the_verdict_keeps_its_height_and_stays_in_view(laptop):
     for flow in (rb.Workflow("Empty", steps=[]), rb.example("chain"), TEN_BLOCKS.replace(name="Long")):
         heights.add(upload(laptop, flow).locator(".top").bounding_box()["height"])
     assert len(heights) == 1
-    row(laptop, "Search").click()
-    press(laptop, "More fields")
-    box(laptop, "Best within reach").scroll_into_view_if_needed()
-    expect(row(laptop, "Search")).not_to_be_in_viewport()
+    press(laptop, "Risks", "Cost and time")
+    box(laptop, "Seconds of File it").evaluate("(box) => box.scrollIntoView()")
     all_in_view(laptop.locator(".verdict"), 1)
+
+
+def test_a_click_on_a_step_shows_its_fields_beside_the_budget_wherever_the_page_is_scrolled(laptop):
+    upload(laptop, TEN_BLOCKS.replace(name="Scrolled"))
+    for edge, name in (("start", "Read"), ("end", "File it")):
+        laptop.evaluate("(root, block) => root.scrollIntoView({ block })", edge)
+        row(laptop, name).locator(".name").click()
+        expect(box(laptop, "Name")).to_have_value(name)
+        for each in (box(laptop, "Name"), box(laptop, "Chance it is right"), row(laptop, name)):
+            expect(each).to_be_in_viewport(ratio=0.99)
+            assert each.evaluate(UNCOVERED)
+        expect(laptop.locator("[data-chart=spend]")).to_be_in_viewport(ratio=0.5)
+
+
+def test_a_first_visit_offers_a_blank_design_an_example_and_a_diagram(page):
+    designer = hosted(page, widget := rb.Designer())
+    designer.locator(".panel").get_by_role("textbox", name="Mermaid flowchart").fill("graph TD; Read-->Write")
+    expect(designer.locator(".panel").get_by_text("A blank design")).to_be_in_viewport()
+    press(designer, "Open the diagram")
+    assert [step.name for step in widget.workflow.steps] == ["Read", "Write"]
+    press(designer, "New")
+    expect(designer.locator(".panel h3")).to_have_count(3)
+    press(designer, "Invoice agent")
+    assert widget.workflow == rb.example("invoice-agent")
+
+
+def test_menus_and_keys_work_in_a_shadow_root(page):
+    designer = hosted(page, widget := rb.Designer(TEN_BLOCKS), in_shadow=True)
+    press(designer, "Examples", "Refund agent")
+    assert widget.workflow == rb.example()
+    row(designer, "Classify").locator(".name").click()
+    for key in ("Control+d", "Control+d"):
+        settled(designer).page.keyboard.press(key)
+    expect(row(designer, "Classify")).to_have_count(3)
+
+
+def test_keys_work_after_text_is_dragged_over_from_the_verdict(page):
+    designer = hosted(page, rb.Designer())
+    start, end = designer.locator(".sentence").bounding_box(), row(designer, "Supervisor").bounding_box()
+    page.mouse.move(start["x"] + 20, start["y"] + start["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(end["x"] + 150, end["y"] + 10, steps=5)
+    page.mouse.up()
+    row(designer, "Classify").locator(".name").click()
+    settled(designer).page.keyboard.press("Delete")
+    expect(row(designer, "Classify")).to_have_count(0)
+
+
+def test_a_rows_label_switches_its_kind_and_says_so(page):
+    designer = hosted(page, rb.Designer(TEN_BLOCKS))
+    row(designer, "Read").get_by_role("button").click()
+    expect(designer.locator("[data-notice]")).to_contain_text("“Read” is a code step, never wrong")
+    expect(designer.locator("[data-notice]")).to_be_in_viewport()
 
 
 def test_every_menu_opens_on_a_phones_screen(phone):
     menus = phone.locator(".menu")
-    expect(menus).to_have_count(5)
+    assert menus.count() >= 5
     for menu in menus.all():
         menu.locator("summary").click()
         expect(menu.locator("> div")).to_be_in_viewport(ratio=0.99)

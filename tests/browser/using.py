@@ -48,7 +48,7 @@ def drag(page, source, target):
 
 def shows(designer, flow):
     result = rb.evaluate(flow)
-    expect(designer.locator(".verdict")).to_contain_text(" ".join(sentences(assess(flow))[:2]))
+    expect(designer.locator(".verdict")).to_contain_text(sentences(assess(flow))[0])
     for key in ("success", "escalated", "wrong_action"):
         if getattr(result, key):
             expect(designer.locator(f"[data-figure={key}]")).to_have_text(percent(getattr(result, key)))

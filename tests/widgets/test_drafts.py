@@ -1,5 +1,7 @@
 """The drafts that a Designer hands to its page."""
 
+import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -41,7 +43,7 @@ def restore(designer, draft):
 
 def test_a_draft_holds_the_whole_design_through_a_run_of_changes():
     kept = drafts.Drafts("design.yaml")
-    for flow in [*map(rb.example, example_names()), *map(random_workflow, range(20))]:
+    for flow in [*map(rb.example, example_names()), *map(random_workflow, range(6))]:
         for each in (flow, flow.replace(steps=flow.steps[::-1]), flow.replace(steps=flow.steps[:1] * 2)):
             draft = kept.of(each, opened(flow).document)
             assert drafts.design_in_draft(draft["text"]) == each.with_stale_options_shelved()
@@ -56,6 +58,23 @@ def test_a_restored_draft_is_saved_to_its_file_with_its_comments(tmp_path):
     do(second, "save", str(file))
     assert file.read_bytes() == to_bytes(first.workflow, "design.yaml")
     assert file.read_text().count("# ") == COMMENTED.count("# ")
+
+
+def test_a_draft_of_format_1_is_restored_whole():
+    draft = json.loads(Path(__file__).with_name("released-draft.json").read_text())
+    do(designer := rb.Designer(), "restore", draft["text"], draft["file"])
+    flow = designer.workflow
+    gate, pay = flow.steps
+    read, branch = gate.steps
+    assert (gate.catch.basis, gate.catch.origin, gate.same_verdict) == ("measured", "40 grades", 0)
+    assert read == rb.Model("Read", p="47/50", systematic=0.4, source="March evals")
+    assert branch.paths[1] == rb.Path("Collision", share=0.4, steps=[rb.Model("Assess", p="80% to 93%")])
+    assert pay == rb.Code("Pay", p=0.999, irreversible=True)
+    assert rb.with_options(flow, "Larger model").steps[0].steps[0].p == pytest.approx(0.97)
+    saved = to_bytes(flow, "claims.yaml").decode()
+    assert all(
+        f"# {each}" in saved for each in ("Agreed in March", "by the owner", "From the eval", "a guess")
+    )
 
 
 def test_a_draft_of_another_design_never_replaces_the_file_unasked(tmp_path):

@@ -284,10 +284,9 @@ def test_money_and_hours_are_typed_beside_their_figures_and_every_amount_has_its
     assert "✓ Running cost a run: 2 EUR on average (at most 3 EUR)" in shown(designer)
     open_tab(designer, "risks", "cost")
     for words in (
-        "Running cost a run 2 EUR",
+        "Running cost a month 7,200 EUR",
         "cost +2 EUR a run",
         "Human hours a month 30",
-        "month 7,200 EUR",
         "50% 2 EUR",
     ):
         assert words in shown(designer)

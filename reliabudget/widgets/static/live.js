@@ -130,6 +130,7 @@ function render({ model, el }) {
     const panel = root.querySelector(".panel");
     if (panel && panel.shown !== model.get("_panel").html) patch(panel, (panel.shown = model.get("_panel").html) ?? "");
     root.querySelectorAll(".outline").forEach(revealSelection);
+    root.querySelectorAll(".inspector").forEach(revealFields);
     // The focus stays in the widget, or the next key would go to JupyterLab.
     if (focused && (wasInOutline || !focused.isConnected)) (root.querySelector(".outline [tabindex='0']") ?? root).focus({ preventScroll: true });
     if (root.notice !== model.get("_notice")) showNotice((root.notice = model.get("_notice")));

@@ -40,6 +40,15 @@ function dragRow(start, send) {
   for (const type of ["pointerup", "pointercancel"]) document.addEventListener(type, finish, dragging);
 }
 
+// A block's first fields come into view when it is selected. Where they are in view already, nothing moves.
+function revealFields(inspector) {
+  const [before, now] = [inspector.revealed, inspector.querySelector(":scope > .stack")?.dataset.key];
+  inspector.revealed = now ?? "";
+  if (before === undefined || now === before || !inspector.matches(".filled")) return;
+  inspector.scrollTop = 0;
+  for (const each of [inspector.querySelectorAll(".control")[1], inspector.querySelector(".tools button")]) each?.scrollIntoView({ block: "nearest" });
+}
+
 // Scrolls the list alone: scrollIntoView would move the notebook too.
 function revealSelection(list) {
   const row = list.querySelector("[tabindex='0'][aria-selected='true']");

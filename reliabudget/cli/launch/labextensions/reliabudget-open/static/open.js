@@ -38,6 +38,8 @@
     cell.outputArea.future = kernel.requestExecute(request, false, { cellId: cell.model.id });
     const { content } = await cell.outputArea.future.done;
     if (!isKept) cell.model.executionCount = content.execution_count;
+    // On a laptop it needs the whole window. A reader who has scrolled is left where they are.
+    if (!panel.content.outerNode?.scrollTop) cell.outputArea.node.scrollIntoView();
   }
 
   async function open(app, panel) {
