@@ -32,6 +32,7 @@ from .design.blocks import (
     Revise as Revise,
     Workflow as Workflow,
 )
+from .design.diagrams.following import follow_diagram as follow_diagram
 from .design.errors import InputError as InputError
 from .design.files.disk import load as load, save as save, save_table as save_table
 from .design.files.published import published as published

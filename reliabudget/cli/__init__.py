@@ -61,7 +61,8 @@ commands = typer.Typer(
 )
 for command in (
     *(design.lab, design.app, design.evaluate, checking.check, design.compare, design.report, design.link),
-    *(measure.measure, measure.steps, grades.grades, planning.plan, design.mermaid, design.schema),
+    *(measure.measure, measure.steps, grades.grades, planning.plan),
+    *(design.diagram, design.mermaid, design.schema),
 ):
     commands.command()(_failing_in_one_line()(command))
 

@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import reliabudget as rb
-from reliabudget.cli.output import AsJson, check_output, is_report, show, show_json, write_table
+from reliabudget.cli.output import AsJson, check_output, is_report, show, show_json, write_design, write_table
 from reliabudget.design.files.schema import json_schema
-from reliabudget.words import budget_share, points, short
+from reliabudget.words import budget_share, plural, points, short
 
 File = Annotated[
     Path, Argument(help="A workflow: YAML, JSON, a Mermaid flowchart, or a spreadsheet of steps.")
@@ -101,6 +101,30 @@ def link(
 
     show(address := rb.link(rb.load(file), site=site, repo=repo, ref=ref, hub=hub, app=app))
     show(caution(address), err=True)
+
+
+def diagram(
+    file: Annotated[Path, Argument(help="A Mermaid flowchart, alone or in Markdown.")],
+    over: Annotated[Path | None, Option(help="A design whose numbers and options are kept, by name.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the design here. It may be the --over file.")
+    ] = None,
+) -> None:
+    """Turn a diagram into a design file, or bring a design up to date with it and list what changed."""
+    from reliabudget.advice.changes import changes
+
+    if over:
+        before = rb.load(over)
+        flow = rb.follow_diagram(before, file)
+        said = "\n".join(changes(before, flow)) or "The design already matches the diagram."
+    else:
+        flow = rb.load(file)
+        said = f"Read {plural(flow.blocks_inside, 'block')}. Every number is a guess."
+        if output:
+            check_output(output, file)  # A design of this name may hold numbers by now.
+    if output:
+        write_design(flow, output, file)
+    show(f"{said}\n" + (f"Wrote {output}." if output else "To keep this, add --output FILE."))
 
 
 def mermaid(

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
-from reliabudget.design.files.disk import load
+from reliabudget.design.files.disk import bytes_of, is_diagram, load
 from reliabudget.views.report.links import LONGEST_SITE_LINK, design_in
 from reliabudget.widgets.calculators import QUESTIONS, Calculator
 from reliabudget.widgets.designer import Designer
@@ -21,9 +21,9 @@ Change anything: your edits are yours alone.</p>"""
 class VisitorsDesigner(Designer):
     _reaches_disk = False
 
-    def __init__(self, flow: Workflow | None, problem: str = "") -> None:
+    def __init__(self, flow: Workflow | str | None, problem: str = "") -> None:
         super().__init__(flow)
-        if flow and flow.options:  # As its report does, it opens on the decision.
+        if flow and self.workflow.options:  # As its report does, it opens on the decision.
             self._on_tab("improve")
             self._refresh()
         if problem:
@@ -36,7 +36,10 @@ class VisitorsDesigner(Designer):
 def linked_designer(query: str, longest: int = LONGEST_SITE_LINK) -> Designer:
     try:
         path = os.environ.get("RELIABUDGET_DESIGN")
-        return VisitorsDesigner(design_in(query, longest) or (load(path) if path else None))
+        if (linked := design_in(query, longest)) or not path:
+            return VisitorsDesigner(linked)
+        # Given a diagram's path, it opens on the questions. A design's path would go into the visitor's drafts.
+        return VisitorsDesigner(path if is_diagram(bytes_of(path), path) else load(path))
     except InputError as error:
         # An example here could be mistaken for the sender's design.
         return VisitorsDesigner(Workflow("The design could not be opened", steps=()), str(error))

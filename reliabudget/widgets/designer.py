@@ -11,12 +11,13 @@ from reliabudget.analysis.inputs import defaults_that_matter
 from reliabudget.analysis.outcomes import success
 from reliabudget.analysis.sentences import against_baseline, notes
 from reliabudget.design.blocks import ASSUMED, TYPICAL, Workflow
+from reliabudget.design.files.disk import bytes_of
 from reliabudget.design.files.shipped import example
 from reliabudget.design.record import specs
 from reliabudget.design.values import written
 from reliabudget.views.report.pages import render
-from reliabudget.widgets.editor import Editor
-from reliabudget.widgets.filing import Filing, opened
+from reliabudget.widgets.editor import Editor, State
+from reliabudget.widgets.filing import Filing, diagram_in, opened
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.widgets.offers import Offers
@@ -62,17 +63,25 @@ class Designer(LiveWidget):
     _reaches_disk = True
 
     def __init__(self, flow: Workflow | str | os.PathLike[str] | None = None) -> None:
-        self._editor = Editor(opened(flow or example()))
+        drawn = (
+            diagram_in(bytes_of(flow), str(flow)) if isinstance(flow, str | os.PathLike) and flow else None
+        )
+        self._editor = Editor(drawn or opened(flow or example()))
         super().__init__()
         self._workspace = Workspace(self._editor, self._screen)
-        self._filing = Filing(self._editor, self._screen, self._reaches_disk)
+        self._filing = Filing(self._editor, self._screen, self._reaches_disk, self._open_diagram)
         self._offers = Offers(self._editor, self._screen)
         self._sections = {
             name: [each(self._workspace) for each in tab.sections] for name, tab in TABS.items()
         }
         self._open: dict[str, Section] = {}
+        self._workspace.questions.asked_of = drawn.document if drawn else None
         self._on_tab("design")
         self._refresh()
+
+    def _open_diagram(self, drawn: State) -> None:
+        self._workspace.questions.open(drawn)
+        self._on_tab("design")
 
     @traitlets.observe("workflow")
     def _assigned(self, change: Any) -> None:
@@ -82,7 +91,7 @@ class Designer(LiveWidget):
 
     def _handler(self, action: str) -> Callable[..., None]:
         sections = [section for each in self._sections.values() for section in each]
-        for owner in (self._filing, self._offers, *sections):
+        for owner in (self._filing, self._offers, self._workspace.questions, *sections):
             if hasattr(owner, f"on_{action}"):
                 return getattr(owner, f"on_{action}")  # type: ignore[no-any-return]
         return super()._handler(action)

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from reliabudget.design.blocks import Workflow
+from reliabudget.design.diagrams.reading import read_diagram
 from reliabudget.design.errors import InputError
 from reliabudget.design.files import disk
 from reliabudget.design.files.shipped import DATA, example, example_names
@@ -15,7 +17,7 @@ from reliabudget.widgets.editor import Document, Editor, State
 from reliabudget.widgets.screen import Screen
 
 _SAVED_AS = (".yaml", ".yml", ".json")
-_OPENED = (*_SAVED_AS, *disk.SHEET_SUFFIXES)
+_OPENED = (*_SAVED_AS, *disk.DIAGRAM_SUFFIXES, *disk.SHEET_SUFFIXES)
 _MOST_LISTED = 30
 
 
@@ -52,9 +54,19 @@ def opened(source: Workflow | str | os.PathLike[str]) -> State:
     )
 
 
+def diagram_in(data: bytes, filename: str) -> State | None:
+    """None if it is no diagram. The page of questions says which arrows were simplified."""
+    return (
+        opened(disk.from_bytes(data, filename, lambda _: None)) if disk.is_diagram(data, filename) else None
+    )
+
+
 class Filing:
-    def __init__(self, editor: Editor, screen: Screen, reaches_disk: bool) -> None:
+    def __init__(
+        self, editor: Editor, screen: Screen, reaches_disk: bool, open_diagram: Callable[[State], None]
+    ) -> None:
         self.editor, self.screen, self.reaches_disk = editor, screen, reaches_disk
+        self._open_diagram = open_diagram
         self._in_the_way = ""  # A file that saving would replace
         self._downloaded: Workflow | None = None
         self._drafts = Drafts(self._filename)
@@ -98,10 +110,11 @@ class Filing:
             verb = "is" if digest else "may be"
             self.screen.tell(f"This draft {verb} older than {file}. Undo goes back, and Save asks first.")
 
-    def _open(self, state: State) -> None:
-        if self._is_unsaved:
+    def _open(self, state: State, is_diagram: bool = False) -> None:
+        was_unsaved, document = self._is_unsaved, self.document
+        (self._open_diagram if is_diagram else self.editor.enter)(state)
+        if was_unsaved and self.document is not document:
             self.screen.tell("Undo brings back your unsaved work.")
-        self.editor.enter(state)
         self._in_the_way = ""
 
     def on_new(self) -> None:
@@ -112,12 +125,17 @@ class Filing:
 
     def on_upload(self, filename: str, size: int) -> None:
         data = self.screen.uploaded(filename, size)
-        self._open(opened(disk.from_bytes(data, filename, self.screen.tell)))
+        drawn = diagram_in(data, filename)
+        self._open(drawn or opened(disk.from_bytes(data, filename, self.screen.tell)), bool(drawn))
 
     def on_paste(self, text: str) -> None:
         if not text.strip():
             raise InputError("Paste a Mermaid flowchart into the box first.")
-        self._open(opened(disk.from_bytes(text.encode(), "Pasted diagram.mmd", self.screen.tell)))
+        try:
+            flow = read_diagram(text, "Pasted diagram", lambda _: None)
+        except InputError as error:
+            raise InputError(f"The pasted text: {error}") from None
+        self._open(opened(flow), is_diagram=True)
 
     def on_list_files(self) -> None:
         """Finds the files beside the notebook that could hold a design, its own kinds first."""
@@ -130,7 +148,9 @@ class Filing:
         """A name may be typed without its ending."""
         file = self._on_this_machine(path)
         spellings = (file.with_name(file.name + suffix) for suffix in ("", *_OPENED))
-        self._open(opened(next(filter(_digest, spellings), file)))
+        file = next(filter(_digest, spellings), file)
+        drawn = diagram_in(disk.bytes_of(file), str(file))
+        self._open(drawn or opened(file), bool(drawn))
 
     def on_download(self) -> None:
         filename = disk.default_filename(self.editor.flow)

@@ -49,7 +49,7 @@ def test_shapes_that_blocks_match(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected", "arrows"),
     [
-        ("s --> a & b; a --> c & d; b --> d", "s parallel(a c; b) d", ["ad", "c"]),
+        ("s --> a & b; a --> c & d; b --> d", "s parallel(a c; b) d", ["c"]),
         ("a --> c{c} --> z & f; f --> a", "gate(a f) z", ["cf"]),
         ("s -.-> a & b; a --> b --> c{c} --> a & z", "s branch(; ) gate(a b) z", ["sb"]),
         ("a --> b --> p{p} --> a & q{q}; q --> b & z", "gate(gate(a b)) z", ["qb"]),
@@ -170,13 +170,13 @@ def test_a_design_comes_back_from_its_diagram(seed):
 def test_any_design_has_a_diagram_with_its_steps(seed):
     flow = random_workflow(seed)
     text = to_mermaid(flow)
-    assert text.count(" of budget") == sum(block.kind != "parallel" for _, block in walk(flow))
+    assert text.count(" of the failure budget") == sum(block.kind != "parallel" for _, block in walk(flow))
 
 
 def test_the_diagram_has_each_steps_figures():
     text = to_mermaid(
         rb.Workflow(target=0.81, steps=[rb.Model("Draft", p=0.9), rb.Code("Send", irreversible=True)])
     )
-    assert '["Draft<br/><small>Model step, 90%, 50% of budget</small>"]' in text
+    assert '["Draft<br/><small>Model step, 90%, uses 50% of the failure budget</small>"]' in text
     assert "cannot be undone" in text
     assert "Success 90%, target 81%" in text

@@ -1,17 +1,38 @@
 """What a diagram cannot say: the first guesses, and the edits that put other answers in their place."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from reliabudget.design.blocks import STARTING_P, Block, Branch, ForEach, Gate, Handoff, Model, routes_in
-from reliabudget.design.edits import rewrite
+from reliabudget.design.blocks import (
+    KINDS,
+    STARTING_P,
+    Approval,
+    Block,
+    Blocks,
+    Branch,
+    ForEach,
+    Gate,
+    Handoff,
+    Path,
+    Step,
+    Workflow,
+    routes_in,
+)
+from reliabudget.design.edits import Address, block_at, rewrite, siblings, splice
 
 SIMPLIFIED = "Simplified the arrow"
-_MOST_KEPT_ROUTES = 256  # Well within what the model takes, so that a tangle is quick too
+CYCLE_AT = "Cycle at "  # Names a cycle after the step that ends it
 HANDOFF = Handoff("Goes to a person")
+_MOST_KEPT_ROUTES = 256  # Well within what the model takes, so that a tangle is quick too
+_FIRST_P = {"model": STARTING_P, "code": 1, "human": 0.99}
+_CATCH = 0.8
 
 
-def first_step(name: str) -> Model:
-    return Model(name, p=STARTING_P)
+def first_step(name: str, kind: str = "model") -> Block:
+    if kind == "approval":
+        return Approval(name, catch=_CATCH, false_alarm=0.01)
+    fields: dict[str, Any] = {"p": _FIRST_P[kind]} if kind in _FIRST_P else {}
+    return KINDS[kind](name, **fields)
 
 
 def first_turns(name: str, steps: Sequence[Block]) -> ForEach:
@@ -19,7 +40,42 @@ def first_turns(name: str, steps: Sequence[Block]) -> ForEach:
 
 
 def first_gate(name: str, steps: Sequence[Block], fallback: Sequence[Block] = ()) -> Gate:
-    gate = Gate(name, by="model", catch=0.8, false_alarm=0.05, retries=2, steps=steps, fallback=fallback)
+    gate = Gate(name, by="model", catch=_CATCH, false_alarm=0.05, retries=2, steps=steps, fallback=fallback)
     if routes_in(gate.steps) <= _MOST_KEPT_ROUTES:
         return gate
     return rewrite(gate, lambda _, block: block.replace(redrawn=True) if isinstance(block, Branch) else block)
+
+
+def way_out(cycle: str, fallback: Blocks) -> Blocks:
+    """The branch that holds a gate's fallback, once its cycle is no gate."""
+    paths = [Path("Goes on", share=0.9, steps=()), Path("Leaves", share=0.1, steps=fallback)]
+    return (Branch(f"Way out of {cycle}", paths=paths),) if fallback else ()
+
+
+def done_by(flow: Workflow, name: str, kind: str) -> Workflow:
+    """The design with every step of this name made another kind, and with it the check that it makes."""
+
+    def answered(_: Address, block: Block) -> Block:
+        if isinstance(block, Gate) and block.name == CYCLE_AT + name and kind in _FIRST_P:
+            return block.replace(by=kind)
+        if block.name != name or block.groups or block.kind == kind:
+            return block
+        if isinstance(block, Step) and kind in _FIRST_P:
+            return block.as_kind(kind, _FIRST_P[kind])
+        return first_step(name, kind).replace(note=block.note, repeat=block.repeat)
+
+    return rewrite(flow, answered)
+
+
+def with_cycle_switched(flow: Workflow, address: Address) -> Workflow:
+    """The design with a gate made as many turns as it had tries, or turns made a gate."""
+    cycle = block_at(flow, address)
+    shared = {"note": cycle.note, "repeat": cycle.repeat, "category": cycle.category}
+    if isinstance(cycle, Gate):
+        turns = first_turns(cycle.name, cycle.steps).replace(items=cycle.retries + 1, **shared)
+        return splice(flow, address, 1, [turns, *way_out(cycle.name, cycle.fallback)])
+    following = siblings(flow, address)[address[-1] + 1 :][:1]
+    exits = [each for each in following if each.name == f"Way out of {cycle.name}" and each.groups]
+    gate = first_gate(cycle.name, cycle.groups[0], [step for each in exits for step in sum(each.groups, ())])
+    gate = gate.replace(retries=min(cycle.most_passes[0] - 1, 100), **shared)
+    return splice(flow, address, 1 + len(exits), [gate])

@@ -97,9 +97,8 @@ class _Reader:
         self.chart, self.names = chart, step_names(chart)
         self.diamonds = {id for id, node in chart.nodes.items() if node.is_diamond}
         self.simplified: dict[Arrow, str] = {}
-        self.copies_left = len(
-            self.names
-        )  # A step on several paths is in each, until the design has doubled.
+        # A step on several paths is in each, until the design has doubled.
+        self.copies_left = len(self.names)
 
     def spoken(self, id: str) -> str:
         lines = self.chart.nodes[id].lines if id in self.chart.nodes else ()
@@ -192,7 +191,7 @@ class _Reader:
         decider = way_on.arrow.source if way_on else stage.head
         name = self.names.get(decider) or self.spoken(decider)
         if decider not in self.diamonds or decider in scope.deciders:
-            name = f"{'Inner cycle' if decider in scope.deciders else 'Cycle'} at {name}"
+            name = ("Inner cycle at " if decider in scope.deciders else answers.CYCLE_AT) + name
         within = _Scope(inner, _BACK, scope.depth + 1, (*scope.deciders, decider))
         for edge in stage.exits:
             if edge.arrow.source != decider:

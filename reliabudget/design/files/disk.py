@@ -46,16 +46,20 @@ def load(path: str | os.PathLike[str]) -> Workflow:
     >>> rb.load("refund.yaml").name
     'Refund agent'
     """
-    try:
-        with expanded(path).open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     notes: list[str] = []
-    flow = from_bytes(data, str(path), notes.append)
+    flow = from_bytes(bytes_of(path), str(path), notes.append)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return flow
+
+
+def bytes_of(path: str | os.PathLike[str]) -> bytes:
+    """A file, as far as it takes to tell that it is too big."""
+    try:
+        with expanded(path).open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
 
 
 def is_diagram(data: bytes, filename: str) -> bool:

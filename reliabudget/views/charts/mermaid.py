@@ -1,6 +1,7 @@
 """A workflow as a Mermaid flowchart, drawn so that opening it gives the same structure."""
 
 import re
+from typing import NamedTuple
 
 from reliabudget.analysis.assessment import Assessment, assess
 from reliabudget.design.arguments import guarded
@@ -10,89 +11,113 @@ from reliabudget.design.blocks import (
     Branch,
     Checker,
     ForEach,
+    Fork,
     Gate,
     Handoff,
-    Parallel,
+    Path,
     Workflow,
 )
 from reliabudget.design.edits import Address
-from reliabudget.words import budget_share, percent, plural
+from reliabudget.words import of_the_budget, percent, plural
 
 # What could be syntax, HTML or Markdown. Mermaid takes any line with "direction TB" in it for a command.
 _SPECIAL = re.compile(r"[^\w ,?!'/()%.×-]|(?<![^\W_])[_-]|_(?![^\W_])|[.)](?= )|(?<=direction) ")
 
-_Ends = list[tuple[str, str]]  # The nodes whose arrows lead to whatever comes next, and those arrows' labels
+
+class _End(NamedTuple):
+    """An arrow that waits for whatever comes next. A node's arrows are written in the order of their `rank`."""
+
+    source: int
+    label: str = ""
+    rank: int = 0
 
 
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(lambda sign: f"#{ord(sign[0])};", " ".join(text.split()))
 
 
+def _label(name: str, *facts: str) -> str:
+    """Opening a diagram ignores small print, so the figures do not become part of the name."""
+    small_print = f"<br/><small>{_escaped(', '.join(facts))}</small>" if facts else ""
+    return f'"{_escaped(name)}{small_print}"'
+
+
 class _Writer:
     def __init__(self, result: Assessment) -> None:
         self.shares = {line.address: result.share(line.spend) for line in result.lines}
         self.nodes: list[str] = []
-        self.arrows: list[str] = []
+        self.arrows: list[tuple[_End, int]] = []
 
-    def link(self, ends: _Ends, target: str) -> _Ends:
-        for source, label in ends:
-            arrow = f'-->|"{_escaped(label)}"|' if label else "-->"
-            self.arrows.append(f"{source} {arrow} {target}")
-        return [(target, "")]
+    def link(self, ends: list[_End], target: int) -> None:
+        self.arrows += [(end, target) for end in ends]
 
-    def node(self, ends: _Ends, shape: str = '((" "))') -> str:
-        self.nodes.append(f"n{len(self.nodes) + 1}{shape}")
-        self.link(ends, id := f"n{len(self.nodes)}")
-        return id
+    def node(self, ends: list[_End], shape: str = '((" "))') -> int:
+        self.link(ends, number := len(self.nodes))
+        self.nodes.append(shape)
+        return number
 
     def text(self, block: Block, address: Address) -> str:
-        facts = [block.known_as, block.summary, f"{budget_share(self.shares[address])} of budget"]
+        facts = [block.known_as, block.summary, f"uses {of_the_budget(self.shares[address])}"]
         if block.acts:
             facts.append("cannot be undone")
-        return f'"{_escaped(block.name)}<br/><small>{_escaped(", ".join(facts))}</small>"'
+        return _label(block.name, *facts)
 
-    def sequence(self, ends: _Ends, blocks: Blocks, at: Address) -> _Ends:
+    def sequence(self, ends: list[_End], blocks: Blocks, at: Address) -> list[_End]:
         for position, block in enumerate(blocks):
             ends = self.block(ends, block, (*at, position))
         return ends
 
-    def block(self, ends: _Ends, block: Block, at: Address) -> _Ends:
+    def block(self, ends: list[_End], block: Block, at: Address) -> list[_End]:
         text = self.text(block, at)
         if isinstance(block, Checker):
             return self.check(ends, block, at)
         if isinstance(block, ForEach):
             head = self.node(ends, f"{{{text}}}")
-            self.link(self.sequence([(head, "next")], block.steps, (*at, 0)), head)
-            return [(head, "all done")]
-        if isinstance(block, Branch | Parallel):
-            is_branch = isinstance(block, Branch)
-            fork = self.node(ends, f"{{{text}}}") if is_branch else self.node(ends)
-            return [
-                end
-                for i, (group, heading) in enumerate(zip(block.groups, block.headings, strict=True))
-                for end in self.sequence([(fork, heading if is_branch else "")], group, (*at, i))
-            ]
+            self.link(self.sequence([_End(head, "next")], block.steps, (*at, 0)), head)
+            return [_End(head, "all done", 1)]
+        if isinstance(block, Fork):
+            fork = self.node(ends, f"{{{text}}}") if isinstance(block, Branch) else self.node(ends)
+            ends = []
+            for i, part in enumerate(block.parts):
+                label = _label(part.name, f"{percent(part.share)} of runs") if isinstance(part, Path) else ""
+                ends += self.sequence([_End(fork, label, i)], part.steps, (*at, i))
+            return ends
         step = self.node(ends, f"[{text}]")
-        return [] if isinstance(block, Handoff) else [(step, "")]
+        return [] if isinstance(block, Handoff) else [_End(step)]
 
-    def check(self, ends: _Ends, block: Checker, at: Address) -> _Ends:
-        first = f"n{len(self.nodes) + 1}"
+    def check(self, ends: list[_End], block: Checker, at: Address) -> list[_End]:
+        first = len(self.nodes)
         check = self.node(self.sequence(ends, block.steps, (*at, 0)), f"{{{self.text(block, at)}}}")
-        if not isinstance(block, Gate):
-            self.link([(check, "revise")], check)
-            return [(check, "passes")]
-        if block.retries:
-            again = "side by side" if block.at_once else f"up to {plural(block.retries, 'retry', 'retries')}"
-            self.link([(check, again)], first)
-        spent = self.sequence([(check, "tries spent")], block.fallback, (*at, 1)) if block.fallback else []
-        return [(self.node([(check, "passes"), *spent]), "")] if spent else [(check, "passes")]
+        self.link([_End(check, _way_back(block), 1)], first)
+        passes = _End(check, "passes")
+        if not (isinstance(block, Gate) and block.fallback):
+            return [passes]
+        spent = self.sequence([_End(check, "tries spent", 2)], block.fallback, (*at, 1))
+        return [_End(self.node([passes, *spent]))] if spent else [passes]
+
+    def lines(self) -> list[str]:
+        ids = ["__start__", *(f"n{number}" for number in range(1, len(self.nodes) - 1)), "__end__"]
+        lines = [id + shape for id, shape in zip(ids, self.nodes, strict=True)]
+        for end, target in sorted(self.arrows, key=lambda arrow: (arrow[0].source, arrow[0].rank)):
+            arrow = f"-->|{end.label}|" if end.label else "-->"
+            lines.append(f"{ids[end.source]} {arrow} {ids[target]}")
+        return lines
+
+
+def _way_back(check: Checker) -> str:
+    if not isinstance(check, Gate):
+        return "revise"
+    if not check.retries:
+        return "no retries"
+    return "side by side" if check.at_once else f"up to {plural(check.retries, 'retry', 'retries')}"
 
 
 def _flowchart(result: Assessment) -> str:
     flow, writer = result.workflow, _Writer(result)
-    writer.link(writer.sequence([("__start__", "")], flow.steps, (0,)), "__end__")
+    ends = writer.sequence([_End(writer.node([], "([Start])"))], flow.steps, (0,))
     outcome = f"Success {percent(result.shown['success'])}, target {percent(flow.target)}"
-    lines = ['__start__(["Start"])', *writer.nodes, f'__end__(["{_escaped(outcome)}"])', *writer.arrows]
+    writer.node(ends, f"([{_label(outcome)}])")
+    lines = writer.lines()
     title = " ".join(flow.name.split()).replace("'", "’")
     return "\n".join(["---", f"title: '{title}'", "---", "flowchart TD", *(f"  {line}" for line in lines)])
 

@@ -69,14 +69,18 @@ class Steps(Section):
         if plots and (spread := workspace.spread).ready and spread.value:
             shaded = background(reliability.course_plot, workspace.flow, spread.value.band, _HEIGHT)
             plots = plots | {"course": shaded.value} if shaded.ready else plots
-        is_drawn = self.shows_flow and workspace.flow.blocks_inside <= _MOST_DRAWN
+        is_small = workspace.flow.blocks_inside <= _MOST_DRAWN
+        is_asking = is_small and workspace.questions.are_shown
+        is_drawn = is_small and self.shows_flow and not is_asking
         return {
             "plots": plots,
             "paths": self._paths(),
             "dragged": workspace.dragged,
             "menus": _menus(),
             **ways_in(),
-            "shows_flow": self.shows_flow,
+            "shows_flow": self.shows_flow and not is_asking,
+            "can_ask": is_small,
+            "questions": is_asking and workspace.questions.context(),
             "is_drawn": is_drawn,
             "drawing": is_drawn
             and result.ready
@@ -96,9 +100,12 @@ class Steps(Section):
         return self._outcomes
 
     def on_show_flow(self, shown: bool) -> None:
-        self.shows_flow = shown
+        self.shows_flow, self.workspace.questions.asked_of = shown, None
 
     def on_select(self, address: list[int] | None, extend: bool = False) -> None:
+        self.workspace.questions.asked_of = (
+            None  # A click on a bar of the chart leads to that block's fields.
+        )
         self.editor.select(tuple(address) if address else None, extend)
 
     def on_step(self, down: bool, extend: bool) -> None:
