@@ -18,6 +18,7 @@ from reliabudget.design.errors import InputError
 from reliabudget.evidence.calibration import Calibration
 from reliabudget.evidence.long_tasks import Horizons
 from reliabudget.evidence.meltdown import Meltdowns
+from reliabudget.evidence.production import ProductionCheck
 from reliabudget.evidence.runs import Runs
 from reliabudget.views.charts import measured, reliability, spending
 from reliabudget.views.charts.chart import Chart, chart_of
@@ -39,6 +40,7 @@ __all__ = [
     "gate_plans",
     "meltdowns",
     "on_course",
+    "production",
     "runs",
     "stress_surface",
     "task_horizons",
@@ -214,6 +216,19 @@ def calibration(calibrated: Calibration) -> Chart:
     'Predicted against measured'
     """
     return chart_of(measured.calibration_plot(calibrated))
+
+
+@guarded
+def production(found: ProductionCheck) -> Chart:
+    """An outcome in each period of a log, beside the design's figure for it.
+
+    found: the result of `rb.check` against real runs.
+
+    >>> log = b"week,runs,escalated\\n1,900,40\\n2,1000,95\\n"
+    >>> rb.charts.production(rb.check(rb.example("refund"), against=log)).title
+    '“Goes to a person” in production, with 99% intervals'
+    """
+    return chart_of(measured.production_plot(found))
 
 
 @guarded

@@ -14,7 +14,9 @@ import typer
 from reliabudget import __version__
 from reliabudget.cli import checking, design, grades, measure, planning
 from reliabudget.cli.output import show
+from reliabudget.cli.reading import as_flags
 from reliabudget.design.errors import InputError
+from reliabudget.evidence.readers.questions import Question
 
 
 @contextmanager
@@ -26,6 +28,9 @@ def _failing_in_one_line() -> Iterator[None]:
             yield
     except typer.Exit:
         raise
+    except Question as question:
+        show(question.worded(as_flags), err=True)
+        raise typer.Exit(2) from None
     except SystemExit as stop:  # A server that could not start, and has said why
         raise typer.Exit(2 if stop.code else 0) from None
     except Exception as error:

@@ -1,15 +1,15 @@
 """The command that holds a design to account."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import reliabudget as rb
 from reliabudget.cli.design import File
-from reliabudget.cli.measure import Columns, in_flags, named_columns
-from reliabudget.cli.output import AsJson, show, show_json
+from reliabudget.cli.output import AsJson, show, show_json, write_design
+from reliabudget.cli.reading import Columns, Totals, named_columns
 from reliabudget.design.errors import InputError, quoted
 
 
@@ -27,52 +27,59 @@ def check(
         Path | None,
         Option(metavar="TRACES", help="Traces or step counts, to name the steps that depart most."),
     ] = None,
+    margin: Annotated[
+        str | None, Option(help="How much worse than predicted an outcome may be, such as 1% for one point.")
+    ] = None,
+    totals: Totals = "ask",
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the workflow here, updated from the real runs.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hold a workflow to its target and limits, or else against real runs, and exit with 1 if it fails.
+    """Hold a workflow to its target and limits, and to any real runs, and exit with 1 if it fails.
 
     Findings are advice, and never fail.
     """
-    if not against and (mapping or column or steps):
-        raise InputError("--map, --column and --steps are about real runs. Give those with --against RUNS.")
     flow = rb.load(file)
-    if not (
-        _agrees(flow, against, mapping or [], column, steps, as_json) if against else _passes(flow, as_json)
-    ):
+    if against:
+        found = _against(flow, against, mapping or [], named_columns(column), totals, steps, margin or 0)
+        data, lines = found.to_dict(), [repr(found)]
+        if output:
+            updated = found.updated()
+            write_design(updated.workflow, output, against, steps)
+            data["updated"] = [*updated.summary, *updated.notes]
+            lines += ["", repr(updated), f"Wrote {output}."]
+        if as_json:
+            show_json(data)
+        else:
+            show("\n".join(lines))
+        passed = bool(found)
+    elif mapping or column or steps or margin or output:
+        raise InputError("Every option but --json is about real runs. Give those with --against RUNS.")
+    else:
+        passed = _passes(flow, as_json)
+    if not passed:
         raise typer.Exit(1)
 
 
-@in_flags()
-def _agrees(
+def _against(
     flow: "rb.Workflow",
     runs: Path,
     pairs: list[str],
-    column: list[str] | None,
+    columns: dict[str, Any],
+    totals: str,
     steps: Path | None,
-    as_json: bool,
-) -> bool:
-    from reliabudget.evidence.endings import USUAL_NAMES, UnknownWords, read_endings
-    from reliabudget.evidence.production import check_against
-    from reliabudget.evidence.steps import read_steps
+    margin: str | float,
+) -> "rb.ProductionCheck":
+    from reliabudget.evidence.outcome_log import LOG
 
-    for pair in pairs:
-        if "=" not in pair:
-            raise InputError(
-                f"--map takes a word and its outcome, such as AUTO=finished, not {quoted(pair)}."
-            )
-    columns = named_columns(column)
-    of_steps = {role: columns.pop(role) for role in columns.keys() - USUAL_NAMES.keys()} if steps else {}
-    try:
-        log = read_endings(runs, dict(pair.rpartition("=")[::2] for pair in pairs), columns)
-    except UnknownWords as error:
-        raise InputError(f"{error} Here, write --map WORD=OUTCOME for each.") from None
-    checked = check_against(flow, log, steps and read_steps(steps, **of_steps))
-    if as_json:
-        show_json(checked.to_dict())
-    else:
-        misses = ["The design fails its own target or limits, which --against does not judge."]
-        show("\n".join([repr(checked), *misses * (not rb.check(flow))]))
-    return bool(checked)
+    if odd := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"--map takes a word and its outcome, such as AUTO=finished, not {quoted(odd[0])}.")
+    mapping, counts = dict(pair.rpartition("=")[::2] for pair in pairs), None
+    if steps:
+        of_steps = {role: columns.pop(role) for role in columns.keys() - LOG.roles.keys()}
+        counts = rb.read_steps(steps, totals=totals, ignore=columns.get("ignore"), **of_steps)
+    return rb.check(flow, runs, mapping=mapping, steps=counts, margin=margin, totals=totals, **columns)
 
 
 def _passes(flow: "rb.Workflow", as_json: bool) -> bool:

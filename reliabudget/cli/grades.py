@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reliabudget.cli.output import AsJson, check_output, show, show_json, write_design
+from reliabudget.cli.reading import Columns, Totals, named_columns
 from reliabudget.design.errors import InputError
 
 
@@ -20,17 +21,23 @@ def grades(
     ] = None,
     tasks: Annotated[int, Option(help="The tasks in an empty sheet.")] = 20,
     trials: Annotated[int, Option(help="The trials of each task in an empty sheet.")] = 3,
+    column: Columns = None,
+    blanks: Annotated[
+        str | None, Option(help='What a row with no grade is: "wrong", or one to "skip".')
+    ] = None,
+    totals: Totals = "ask",
     as_json: AsJson = False,
 ) -> None:
     """Fill a design from graded tries, or write an empty sheet for them."""
     from reliabudget.analysis.result import evaluate
-    from reliabudget.design.files.disk import load, save_table
+    from reliabudget.design.files.disk import load, write_atomically
     from reliabudget.evidence.filling import fill_steps
-    from reliabudget.evidence.grades import HOW_TO_GRADE, empty_sheet, read_grades
+    from reliabudget.evidence.grades import read_grades
+    from reliabudget.evidence.grading_sheet import HOW_TO_GRADE, empty_sheet, sheet_bytes
 
     flow = load(file)
     if table:
-        filled = fill_steps(flow, read_grades(table))
+        filled = fill_steps(flow, read_grades(table, blanks=blanks, totals=totals, **named_columns(column)))
         data = {key: value for key, value in vars(filled).items() if key != "workflow"}
         lines = [repr(filled), "", evaluate(filled.workflow).verdict]
         if output:
@@ -39,9 +46,8 @@ def grades(
         raise InputError("Give a table of grades, or say where an empty sheet goes: --output grades.xlsx.")
     else:
         check_output(output, file)
-        sheet = empty_sheet(flow, tasks, trials)
-        save_table(sheet, output)
-        data, lines = {"rows": len(sheet)}, [HOW_TO_GRADE]
+        write_atomically(output, sheet_bytes(flow, tasks, trials, output.suffix))
+        data, lines = {"rows": len(empty_sheet(flow, tasks, trials))}, list(HOW_TO_GRADE)
     if as_json:
         show_json(data)
     else:

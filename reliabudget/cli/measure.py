@@ -1,7 +1,5 @@
 """The commands that read eval results and traces."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,30 +7,14 @@ import typer
 from typer import Argument, Option
 
 from reliabudget.cli.output import AsJson, check_output, show, show_json, write_design
-from reliabudget.design.errors import InputError, quoted
+from reliabudget.cli.reading import Columns, Totals, named_columns
+from reliabudget.design.errors import InputError
 
 if TYPE_CHECKING:
     from reliabudget.evidence.regression import Regression
     from reliabudget.evidence.runs import Runs
 
-Columns = Annotated[
-    list[str] | None,
-    Option("--column", metavar="ROLE=NAME", help="Name a column. ROLE= ignores one. Repeatable."),
-]
 
-
-@contextmanager
-def in_flags() -> Iterator[None]:
-    """A reader's question names an option as Python spells it."""
-    from reliabudget.evidence.readers.columns import UnclearColumn
-
-    try:
-        yield
-    except UnclearColumn as error:
-        raise InputError(f"{error} Here, write --column ROLE=NAME, or --column ROLE= for None.") from None
-
-
-@in_flags()
 def measure(
     runs: Annotated[Path, Argument(help="Results from an eval harness, JUnit XML or a table.")],
     baseline: Annotated[
@@ -43,6 +25,7 @@ def measure(
     errors: Annotated[str, Option(help='Errored and unscored trials: "fail" or "drop".')] = "fail",
     pass_mark: Annotated[float | None, Option(help="The least score that passes, if not 1.")] = None,
     column: Columns = None,
+    totals: Totals = "ask",
     pick: Annotated[str | None, Option(help="The model, prompt or scorer to measure.")] = None,
     pick_baseline: Annotated[str | None, Option(help="The one in the baseline, if it is another.")] = None,
     group: Annotated[bool, Option("--group", help="Measure each model, prompt and scorer.")] = False,
@@ -52,7 +35,7 @@ def measure(
     from reliabudget.evidence.reading import SeveralSystems, read_runs, read_systems
     from reliabudget.evidence.regression import regression_gate
 
-    options = {"errors": errors, "pass_mark": pass_mark, **named_columns(column)}
+    options = {"errors": errors, "pass_mark": pass_mark, "totals": totals, **named_columns(column)}
     if group and baseline:
         raise InputError("The gate tests one system at a time. Use --pick, and not --group, with --baseline.")
     if group:
@@ -75,7 +58,6 @@ def measure(
         raise typer.Exit(1)
 
 
-@in_flags()
 def steps(
     traces: Annotated[Path, Argument(help="Traces, an Inspect or tau-bench log, or a table of steps.")],
     fill: Annotated[Path | None, Option(help="A workflow whose steps take the counts, by name.")] = None,
@@ -86,6 +68,7 @@ def steps(
         Path | None, Option(help="Graded results of those runs, whose pass^1 a draft takes.")
     ] = None,
     column: Columns = None,
+    totals: Totals = "ask",
     as_json: AsJson = False,
 ) -> None:
     """Count each step's calls and failures in traces, and fill or draft a workflow with them."""
@@ -102,7 +85,7 @@ def steps(
     inputs = [traces, runs] if runs else [traces]
     if output and not fill:
         check_output(output, *inputs)
-    counts = read_steps(traces, **named_columns(column))
+    counts = read_steps(traces, totals=totals, **named_columns(column))
     records = counts.astype(object).where(counts.notna(), None).to_dict("records")
     data = {"runs": counts.attrs["runs"], "steps": records, "notes": counts.attrs["notes"]}
     rows = [f"{row['calls']:>9,} {row['failures']:>9,}  {row['name']}" for row in data["steps"]]
@@ -119,19 +102,6 @@ def steps(
         show("\n".join(lines))
 
 
-def named_columns(pairs: list[str] | None) -> dict[str, Any]:
-    columns: dict[str, list[str]] = {}
-    for pair in pairs or ():
-        role, equals, name = pair.partition("=")
-        role = role.strip().lower()
-        if not equals or role in ("source", "filename", "errors", "pick", "pass_mark", "progress"):
-            raise InputError(
-                f"--column takes a role and a column's name, such as task=Case, not {quoted(pair)}."
-            )
-        columns.setdefault(role, []).extend(filter(None, [name]))
-    return columns
-
-
 def _read_baseline(path: Path, pick: str | None, pick_of_new: str | None, options: dict[str, Any]) -> "Runs":
     from reliabudget.evidence.reading import SeveralSystems, read_runs
 
@@ -144,34 +114,22 @@ def _read_baseline(path: Path, pick: str | None, pick_of_new: str | None, option
 
 
 def _as_text(runs: "Runs", k: int, forecast: int | None, notes: bool = True) -> str:
-    last = max(k, min(runs.comparable_k, 10))
-    compared = runs.figures([k, *range(1, min(last, 4) + 1), last])
-    on_all_tasks = [runs.success] if compared[0].tasks < runs.tasks else []
-    figures = [*on_all_tasks, *compared, runs.compliance, runs.compliant_success]
-    figures += [] if forecast is None else [runs.forecast(forecast)]
-    failures = ", ".join(f"{row.category} {row.failures:,}" for row in runs.failures.head(10).itertuples())
-    lines = [runs.summary, *(figure.sentence for figure in figures if figure is not None)]
-    lines += [runs.beyond_comparable] if runs.beyond_comparable and last == runs.comparable_k else []
-    return "\n".join([*lines, *[f"Failures by category: {failures}."] * bool(failures), *runs.notes * notes])
+    figures = runs.key_figures(k=k) + ([] if forecast is None else [runs.forecast(forecast)])
+    lines = [runs.summary, *(figure.sentence for figure in figures)]
+    if runs.beyond_comparable and k <= runs.comparable_k <= 10:
+        lines.append(runs.beyond_comparable)
+    if failures := [f"{row.category} {row.failures:,}" for row in runs.failures.head(10).itertuples()]:
+        lines.append(f"Failures by category: {', '.join(failures)}.")
+    return "\n".join([*lines, *runs.notes] if notes else lines)
 
 
 def _as_data(runs: "Runs", k: int, forecast: int | None) -> dict[str, Any]:
     figures = {name: getattr(runs, name) for name in ("success", "compliance", "compliant_success")}
     figures |= {"pass_hat": runs.pass_hat(k), "pass_at": runs.pass_at(k)}
     figures |= {} if forecast is None else {"forecast": runs.forecast(forecast)}
-    plain = (
-        "name",
-        "system",
-        "tasks",
-        "trials",
-        "always",
-        "sometimes",
-        "never",
-        "errored",
-        "comparable_k",
-        "notes",
-    )
+    plain = ("name", "system", "tasks", "trials", "always", "sometimes", "never", "errored", "comparable_k")
     return {name: getattr(runs, name) for name in plain} | {
+        "notes": runs.notes,
         "k": k,
         **figures,
         "figures": {name: figure.row for name, figure in figures.items() if figure is not None},

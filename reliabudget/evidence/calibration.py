@@ -19,7 +19,9 @@ from reliabudget.evidence.runs import ALL_PASS, Runs
 from reliabudget.summary import Summarised
 from reliabudget.words import number, percent, plural, points
 
-_MATCH = 5e-4  # Half of the last digit that is shown.
+Chosen = Callable[[Block], bool]  # Which steps a fit may change
+
+MATCH = 5e-4  # Half of the last digit that is shown.
 
 
 class _Dial(NamedTuple):
@@ -94,19 +96,19 @@ def calibrate(flow: Workflow, runs: Runs, by: str = "systematic") -> Calibration
     """
     dial = _DIALS[argument("by", by, Choice(tuple(_DIALS)))]
     once, origin = runs.pass_hat(1, LEVEL), f"fitted to {runs.name}"
-    rates = [block.p.failures for _, block in walk(flow) if _can_scale(block)]
+    rates = _failure_rates(flow, can_scale)
 
     def shortfall(setting: float) -> float:
         design = dial.turn(flow, setting, origin)
-        return _twice(runs) - float(pass_hats(_scaled(design, _scale_for(design, once)), [2])[0])
+        return _twice(runs) - float(pass_hats(scaled(design, scale_for(design, once)), [2])[0])
 
     design = flow
     shows_repeats = rates and runs.most_trials > 1 and 0 < runs.figures([1, 2])[0] < 1
-    if shows_repeats and 0 < _scale_for(dial.turn(flow, 0, origin), once) < 1 / min(rates):
-        design = dial.turn(flow, _falling_root(shortfall, dial.most), origin)
+    if shows_repeats and 0 < scale_for(dial.turn(flow, 0, origin), once) < 1 / min(rates):
+        design = dial.turn(flow, falling_root(shortfall, dial.most), origin)
     scale, calibrated = fitted_to(design, once, (once.low, once.high), origin)
     table = _side_by_side(flow, calibrated, runs)
-    misses = table[table["fitted"] & (table["gap"].abs() > _MATCH)]
+    misses = table[table["fitted"] & (table["gap"].abs() > MATCH)]
     notes = [
         f"Predicted pass^{row['k']} is {percent(row['predicted'])}, {points(row['gap'])} from the measured "
         f"{percent(row['measured'])}. {_why(row['k'], row['gap'], bool(rates), dial)}"
@@ -130,7 +132,7 @@ def calibrate(flow: Workflow, runs: Runs, by: str = "systematic") -> Calibration
     return Calibration(calibrated, scale, correlation, misses.empty, table, tuple(notes), dial.field)
 
 
-def _falling_root(gap: Callable[[float], float], most: float) -> float:
+def falling_root(gap: Callable[[float], float], most: float) -> float:
     """Where a falling function crosses zero between 0 and `most`, or else the end at which it is nearest."""
     if gap(0) <= 1e-12:
         return 0.0
@@ -141,7 +143,7 @@ def _is_model_work(block: Block) -> TypeGuard[Work]:
     return isinstance(block, Work) and block.model_driven
 
 
-def _can_scale(block: Block) -> TypeGuard[Work]:
+def can_scale(block: Block) -> bool:
     return _is_model_work(block) and block.p.failures > 0
 
 
@@ -153,26 +155,37 @@ def _p_at(block: Work, scale: float) -> float:
     return max(0.0, 1 - scale * block.p.failures)
 
 
-def _scaled(flow: Workflow, scale: float) -> Workflow:
-    return rewrite(flow, lambda _, x: x.replace(p=Estimate(_p_at(x, scale))) if _can_scale(x) else x)
+def _failure_rates(flow: Workflow, chosen: Chosen) -> list[float]:
+    return [block.p.failures for _, block in walk(flow) if isinstance(block, Work) and chosen(block)]
 
 
-def _scale_for(flow: Workflow, wanted: float) -> float:
-    rates = [block.p.failures for _, block in walk(flow) if _can_scale(block)]
-    return _falling_root(lambda x: success(_scaled(flow, x)) - wanted, 1 / min(rates)) if rates else 1
+def scaled(flow: Workflow, scale: float, chosen: Chosen = can_scale) -> Workflow:
+    """With the chosen steps failing so many times as often. Each keeps its doubt and its record."""
+
+    def moved(_: Address, block: Block) -> Block:
+        if not (isinstance(block, Work) and chosen(block)):
+            return block
+        return block.replace(p=block.p.moved_to(_p_at(block, scale), block.p.basis, block.p.origin))
+
+    return rewrite(flow, moved)
+
+
+def scale_for(flow: Workflow, wanted: float, chosen: Chosen = can_scale) -> float:
+    rates = _failure_rates(flow, chosen)
+    return falling_root(lambda x: success(scaled(flow, x, chosen)) - wanted, 1 / min(rates)) if rates else 1
 
 
 def fitted_to(
-    flow: Workflow, wanted: float, ends: tuple[float, float], origin: str
+    flow: Workflow, wanted: float, ends: tuple[float, float], origin: str, chosen: Chosen = can_scale
 ) -> tuple[float, Workflow]:
     """The factor on its model steps' failures at which a design has the `wanted` success, and that design.
 
     The steps take the range that moves success over `ends`, so the design is as unsure as what it was fitted to.
     """
-    scale, worst, best = (_scale_for(flow, each) for each in (wanted, *ends))
+    scale, worst, best = (scale_for(flow, each, chosen) for each in (wanted, *ends))
 
     def fitted(_: Address, block: Block) -> Block:
-        if not _can_scale(block):
+        if not (isinstance(block, Work) and chosen(block)):
             return block
         if worst == best:  # No factor reaches the measurement, so it says nothing of this step's doubt.
             return block.replace(p=block.p.moved_to(_p_at(block, scale), CALIBRATED, origin))
@@ -202,8 +215,8 @@ def _side_by_side(before: Workflow, after: Workflow, runs: Runs) -> pd.DataFrame
     return table.assign(gap=table["predicted"] - table["measured"], fitted=table["k"] <= 2)
 
 
-def _why(k: int, gap: float, can_scale: bool, dial: _Dial) -> str:
-    if not can_scale:
+def _why(k: int, gap: float, has_steps: bool, dial: _Dial) -> str:
+    if not has_steps:
         return "No model step or loop is below 100%, so there is nothing to scale."
     if k == 1 and gap < 0:
         return "Even with perfect model steps, the other blocks fail more often than the runs did."

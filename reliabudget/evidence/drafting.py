@@ -16,7 +16,7 @@ from reliabudget.evidence.runs import Runs
 from reliabudget.evidence.steps import ONLY_RAISED, as_steps
 from reliabudget.words import number, percent, plural
 
-_REST = "Everything else"
+EVERYTHING_ELSE = "Everything else"
 _GUESS = "30% to 90%"
 _SILENT = "Traces show only what raised, and most failed runs raise nothing."
 
@@ -47,20 +47,22 @@ def draft_workflow(steps: pd.DataFrame, runs: Runs | None = None, name: str = "D
     passed: Figure | None = runs.pass_hat(1, LEVEL) if runs else steps.attrs.get("success")
     if passed is None:
         rest: Estimate | str = _GUESS
-        notes = [f"{_SILENT} So “{_REST}” is a guess, {_GUESS}. Measure it first, by grading whole runs."]
+        notes = [
+            f"{_SILENT} So “{EVERYTHING_ELSE}” is a guess, {_GUESS}. Measure it first, by grading whole runs."
+        ]
     else:
         origin = f"fitted to {runs.name if runs else steps.attrs['source']}"
         chances, rest, notes = _fitted(rows, chances, passed, origin)
         notes += passed.assumed
     blocks = [_block(*each, steps.attrs.get("runs")) for each in zip(rows, chances, raising, strict=True)]
-    flow = Workflow(name, steps=[*blocks, Model(_REST, p=rest, note=_SILENT)])
+    flow = Workflow(name, steps=[*blocks, Model(EVERYTHING_ELSE, p=rest, note=_SILENT)])
     notes.append(
         "The draft has no retries, so each error ends the run. Add a gate where the system tries again."
     )
     if not steps.attrs.get("runs"):
         notes.append("Nothing says which run made each call, so every step runs once in every task.")
     notes += [note for note in steps.attrs["notes"] if note != ONLY_RAISED]
-    summary = (f"{name}: {plural(len(rows), 'step')} from traces, and “{_REST}”.",)
+    summary = (f"{name}: {plural(len(rows), 'step')} from traces, and “{EVERYTHING_ELSE}”.",)
     return Traced(flow, tuple(row["name"] for row in rows), (), (), tuple(dict.fromkeys(notes)), summary)
 
 
@@ -101,7 +103,7 @@ def _fitted(
     measured = (passed.low, float(passed), passed.high)
     rest = calibrated(*(each / no_error(1) if each < no_error(1) else 1 for each in measured))
     notes = [
-        f"{_SILENT} “{_REST}” holds the rest of the failures, so that success is the measured "
+        f"{_SILENT} “{EVERYTHING_ELSE}” holds the rest of the failures, so that success is the measured "
         f"{percent(passed)} ({plural(passed.tasks, 'task')}, {plural(passed.trials, 'trial')})."
     ]
     scales = [scale_for(each) for each in measured]

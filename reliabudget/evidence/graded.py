@@ -13,14 +13,14 @@ from reliabudget.design.estimate import Estimate
 from reliabudget.evidence.filled import Traced, naming
 from reliabudget.evidence.grades import Grades
 from reliabudget.evidence.names import match_names
-from reliabudget.evidence.repeat_rates import Tries, same_verdict, shared_difficulty
+from reliabudget.evidence.repeat_rates import Tries, same_verdict, shared_difficulty, stopped_at_a_pass
 from reliabudget.words import named, number, percent, plural
 
 _FEW_TASKS = 20
 
 _ONE_TRY = "No task was tried twice, so what repeats is unchanged"
 _ONE_WAY = "Every try went the same way, so what repeats is unchanged"
-_UNEVEN = "Some tasks had more tries. If trying stopped at a pass, hard tasks weigh more and p is too low"
+_STOPPED = "Trying stopped at a pass, so p is from first tries, and what repeats from second ones"
 _FEW = f"What repeats rests on fewer than {_FEW_TASKS} tasks with wrong work, and is rough"
 _NO_WRONG_WORK = "It judged no wrong work, so its catch is unchanged"
 _NO_RIGHT_WORK = "It judged no right work, so its false alarms are unchanged"
@@ -53,7 +53,11 @@ def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
             partners[block.name, isinstance(block, Check)].append(block)
     names = _design_names(grades, [name for name, _ in partners])
     rows_of = dict(_rows_by_block(grades, names, set(partners)))
-    of_models = [rows for key, rows in rows_of.items() if any(each.model_driven for each in partners[key])]
+    of_models = [
+        stopped.first if (stopped := stopped_at_a_pass(rows)) else rows
+        for key, rows in rows_of.items()
+        if any(each.model_driven for each in partners[key])
+    ]
     found = shared_difficulty(pd.concat(of_models)) if len(of_models) > 1 else None
     correlation = flow.correlation if found is None else found
     lines: dict[str, None] = {}
@@ -68,7 +72,9 @@ def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
             _grade_check(measured, rows, block, flow)
         else:
             _grade_step(measured, rows, block, flow.replace(correlation=correlation))
-        for warning in measured.warnings + [_SHARED_NAME] * (len(partners[key]) > 1):
+        if len(partners[key]) > 1:
+            measured.warnings.append(_SHARED_NAME)
+        for warning in measured.warnings:
             warned[warning][block.name] = None
         lines[f"{named(block.name)}: {'; '.join(measured.words)}."] = None
         return block.replace(**measured.fields)
@@ -118,8 +124,8 @@ def _rows_by_block(
         if not has_flag.all():
             if (name, False) not in blocks:
                 raise InputError(
-                    f"{grades.place(rows.index[~has_flag].min())}: {quoted(name)} is a check, so its row needs "
-                    'yes or no in a column "flagged".'
+                    f"{grades.name}, {grades.unit} {rows.index[~has_flag].min()}: {quoted(name)} is a check, "
+                    'so its row needs yes or no in a column "flagged".'
                 )
             yield (name, False), rows[~has_flag]
 
@@ -130,20 +136,28 @@ def _repeats_today(block: Block, key: str, flow: Workflow) -> float:
 
 
 def _grade_step(found: _Measured, rows: pd.DataFrame, step: Step, flow: Workflow) -> None:
+    stopped = stopped_at_a_pass(rows)
+    rows = stopped.first if stopped else rows
     right, errors = Tries.of(rows, rows["correct"]), int(rows["tries"][rows["errored"]].sum())
-    found.rate("p", "right", right, "try", _repeats_today(step, "systematic", flow))
+    found.rate(
+        "p", "right", right, "first try" if stopped else "try", _repeats_today(step, "systematic", flow)
+    )
     if errors:
         failures = right.counts[1] - right.counts[0]
         found.words.append(f"{errors:,} of {plural(failures, 'failure')} errored")
         found.fields["loud"] = Estimate.counted(errors, failures, f"{found.source}: {found.words[-1]}")
-    if right.shows_repeats:
+    if stopped:
+        failing = 1 - right.counts[0] / right.counts[1]
+        lasting = max(0.0, (stopped.failed_again / stopped.retried - failing) / (1 - failing))
+        found.repeating("systematic", f"{percent(lasting, 0)} of failures last", lasting, stopped.retried)
+    elif right.shows_repeats:
         lasting = right.repeat_rate(flow.correlation if step.model_driven else 0)
         found.repeating("systematic", f"{percent(lasting, 0)} of failures last", lasting, right.telling_tasks)
     warnings = {
-        _ONE_TRY: not right.pairs,
-        _ONE_WAY: right.pairs and not right.shows_repeats,
-        _UNEVEN: right.tries.min() < right.tries.max(),
-        _FEW: right.shows_repeats and right.telling_tasks < _FEW_TASKS,
+        _STOPPED: stopped,
+        _ONE_TRY: not stopped and not right.pairs,
+        _ONE_WAY: not stopped and right.pairs and not right.shows_repeats,
+        _FEW: 0 < (stopped.retried if stopped else right.telling_tasks) < _FEW_TASKS,
         _STRAY_FLAG: (rows["flagged"] == 1).any(),
     }
     found.warnings.extend(warning for warning, applies in warnings.items() if applies)

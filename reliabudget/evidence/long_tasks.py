@@ -1,6 +1,7 @@
 """How reliability falls as tasks get longer."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,10 +12,12 @@ from scipy import optimize, special
 from reliabudget.design.arguments import guarded
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Count, argument
-from reliabudget.evidence.figures import Figure, Floats, K
+from reliabudget.evidence.figures import Floats, K
+from reliabudget.evidence.formats.log import counted
 from reliabudget.evidence.noted import noted
 from reliabudget.evidence.readers.scores import amount
 from reliabudget.evidence.runs import Runs
+from reliabudget.summary import Summarised
 from reliabudget.words import number, percent, plural
 
 _LEVELS = (0.5, 0.8)
@@ -22,7 +25,7 @@ _BY_LENGTH = ("tiny", "very short", "short", "medium", "long", "very long")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Horizons:
+class Horizons(Summarised):
     """The task lengths at which success is fitted to be 50% and 80%, in the unit of the runs' lengths.
 
     horizons: a row a `level`: `length`, a 95% interval from `low` to `high`, and if it is `extrapolated`.
@@ -39,15 +42,16 @@ class Horizons:
     trials: int
     notes: tuple[str, ...]
 
-    def __repr__(self) -> str:
+    def lines(self) -> list[str]:
         rows = [
             f"{percent(r['level'])} horizon: {number(r['length'])} "
             f"(95% interval {number(r['low'])} to {number(r['high'])})"
             for r in self.horizons.to_dict("records")
         ]
-        return "\n".join(
-            [*rows, f"From {plural(self.tasks, 'task')}, {plural(self.trials, 'trial')}.", *self.notes]
-        )
+        return [*rows, f"From {plural(self.tasks, 'task')}, {plural(self.trials, 'trial')}."]
+
+    def footnotes(self) -> tuple[str, ...]:
+        return self.notes
 
 
 @guarded
@@ -87,26 +91,16 @@ def task_horizons(runs: Runs) -> Horizons:
         length, low, high = np.exp2(np.clip([at, at - margin, at + margin], -200, 200))
         beyond = not x.min() <= at <= x.max()
         rows.append({"level": level, "length": length, "low": low, "high": high, "extrapolated": beyond})
-        notes += [
-            f"The {percent(level)} horizon is extrapolated: it lies outside the lengths that were run."
-        ] * beyond
+        if beyond:
+            notes.append(f"The {percent(level)} horizon is extrapolated, beyond the lengths that were run.")
     fifty, eighty = (float(row["length"]) for row in rows)
     constant = fifty * math.log(0.8) / math.log(0.5)
     notes.append(f"A constant rate of failure would put the 80% horizon at {number(constant)}.")
     grid = np.linspace(x.min(), x.max(), 100)
     curve = pd.DataFrame({"length": 2**grid, "fitted": special.expit(intercept + slope * grid)})
     curve["constant_rate"] = 0.5 ** (curve["length"] / fifty)
-    trials = int(tasks["trials"].sum())
-    return Horizons(
-        fifty,
-        eighty,
-        pd.DataFrame(rows),
-        decay_curve(runs, 1, 8),
-        curve,
-        len(x),
-        trials,
-        (*notes, *runs.notes),
-    )
+    trials, measured = int(tasks["trials"].sum()), decay_curve(runs, 1, 8)
+    return Horizons(fifty, eighty, pd.DataFrame(rows), measured, curve, len(x), trials, (*notes, *runs.notes))
 
 
 def _logistic_fit(x: Floats, rates: Floats) -> tuple[Any, Floats]:
@@ -137,41 +131,31 @@ def decay_curve(runs: Runs, k: int = 1, bands: int = 5) -> pd.DataFrame:
     """
     k, bands = argument("k", k, K), argument("bands", bands, Count(1, 100))
     tasks, notes = _with_length(runs)
-    lengths = tasks["length"].map(amount).astype(float)
-    if lengths.notna().all():
-        keys = (
-            lengths
-            if lengths.nunique() <= bands
-            else (lengths.rank(method="min") - 1) * bands // len(lengths)
-        )
-    else:
-        written = list(dict.fromkeys(tasks["length"].str.casefold()))
-        order = sorted(written, key=_BY_LENGTH.index) if {*written} <= {*_BY_LENGTH} else written
-        keys = tasks["length"].str.casefold().map(order.index)
     rows = []
-    for _, band in tasks.groupby(keys):
-        inside = lengths[band.index]
-        ends = (
-            dict.fromkeys(map(number, [inside.min(), inside.max()]))
-            if lengths.notna().all()
-            else band["length"][:1]
-        )
-        label = " to ".join(ends)
+    for label, length, band in _bands(tasks, bands):
         if band["trials"].max() < k:
             notes.append(f"The band {label} is left out: none of its tasks has {k} trials.")
         else:
-            figure: Figure = replace(runs, by_task=band).pass_hat(k)
             rows.append(
-                {
-                    "band": label,
-                    "length": inside.median() if lengths.notna().all() else math.nan,
-                    "k": k,
-                    **figure.row,
-                }
+                {"band": label, "length": length, "k": k, **replace(runs, by_task=band).pass_hat(k).row}
             )
     if not rows:
         raise InputError(f"No task with a length in {runs.name} has {k} trials. Lower k or run more trials.")
     return noted(pd.DataFrame(rows), [*notes, *runs.notes])
+
+
+def _bands(tasks: pd.DataFrame, most: int) -> Iterator[tuple[str, float, pd.DataFrame]]:
+    """Each band's label, median length and tasks, shortest first."""
+    lengths, labels = tasks["length"].map(amount).astype(float), tasks["length"].str.casefold()
+    if lengths.isna().any():
+        order = list(_BY_LENGTH if {*labels} <= {*_BY_LENGTH} else dict.fromkeys(labels))
+        for _, band in tasks.groupby(labels.map(order.index)):
+            yield band["length"].iloc[0], math.nan, band
+        return
+    ranks = (lengths.rank(method="min") - 1) * most // len(lengths)
+    for _, band in tasks.groupby(lengths if lengths.nunique() <= most else ranks):
+        inside = lengths[band.index]
+        yield " to ".join(dict.fromkeys(map(number, [inside.min(), inside.max()]))), inside.median(), band
 
 
 def _with_length(runs: Runs) -> tuple[pd.DataFrame, list[str]]:
@@ -180,5 +164,4 @@ def _with_length(runs: Runs) -> tuple[pd.DataFrame, list[str]]:
             f"{runs.name} does not give each task one length. Add a task_length column, or name it."
         )
     tasks = runs.by_task.dropna(subset="length")
-    missing = runs.tasks - len(tasks)
-    return tasks, [f"{plural(missing, 'task')} with no length left out."] * bool(missing)
+    return tasks, counted(runs.tasks - len(tasks), "task", "with no length left out.")

@@ -14,7 +14,7 @@ from reliabudget.design.errors import InputError
 from reliabudget.design.values import Amount, Count, argument
 from reliabudget.evidence.figures import Figure, mean_over_tasks
 from reliabudget.evidence.readers.calls import read_calls
-from reliabudget.evidence.readers.columns import Named
+from reliabudget.evidence.readers.reader import Named
 from reliabudget.words import number, plural
 
 

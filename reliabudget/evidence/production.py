@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from html import escape
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,35 +12,45 @@ from scipy.special import ndtri
 from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.measuring import rounded_up
 from reliabudget.analysis.proportions import exact_interval
-from reliabudget.analysis.uncertainty import uncertainty
 from reliabudget.design.blocks import OUTCOMES, Workflow
+from reliabudget.design.values import Probability, argument
 from reliabudget.evidence.departures import Departure, departures
-from reliabudget.evidence.endings import ANY, ENDINGS, Ending, Endings
-from reliabudget.words import LABELS, listed, percent, percents_apart, plural
+from reliabudget.evidence.filled import Traced
+from reliabudget.evidence.outcome_log import ANY, GROUPS, MEANINGS, OutcomeLog, Outcomes
+from reliabudget.evidence.release import ReleaseCheck, release_check
+from reliabudget.evidence.updating import updated_from
+from reliabudget.summary import Summarised
+from reliabudget.words import LABELS, listed, percent, percents_apart, plural, points
 
-FALSE_ALARMS, _EACH = 0.05, 0.01  # Over all outcomes together, and for one
-MEANINGS = {name: LABELS[name] for name in OUTCOMES} | {
-    "finished": "Finished, right or not",
-    "wrong": "Wrong in any way",
-    "failed": "Anything but success",
-    "ignore": "Left out",
-}
-_NAMES = {ending: name for name, ending in ENDINGS.items()}
-_SUCCESS, _ESCALATED, _FINISHED, _WRONG = (ENDINGS[x] for x in ("success", "escalated", "finished", "wrong"))
+FALSE_ALARMS, _EACH = 0.05, 0.01  # Over all outcomes together, and at both ends of one interval
+MOST_MARGIN = 0.5
+
+_NAMES = {group: name for name, group in GROUPS.items()}
+_SUCCESS, _FINISHED, _WRONG = GROUPS["success"], GROUPS["finished"], GROUPS["wrong"]
 _LEAST_TO_AUDIT = 0.01
-_HEADINGS = ("Outcome", "Predicted", "Observed", "Interval", "Runs", "")
+_HEADINGS = ("Predicted", "Observed", "99% interval", "Runs", "")
+_MOST_PERIODS_SHOWN = 60
 
 
-class Row(NamedTuple):
-    """One outcome, or several that the log does not tell apart."""
+class Rate(NamedTuple):
+    """How often runs had one outcome, or any of several that the log does not tell apart."""
 
-    outcome: str
+    group: Outcomes
     predicted: float
     runs: int  # Those that surely ended so
     most_runs: int  # With those that may have
     total: int
     low: float
     high: float
+    margin: float
+
+    @property
+    def outcome(self) -> str:
+        return _NAMES.get(self.group) or " or ".join(LABELS[name] for name in OUTCOMES if name in self.group)
+
+    @property
+    def label(self) -> str:
+        return MEANINGS.get(self.outcome, self.outcome)
 
     @property
     def direction(self) -> str:
@@ -49,12 +58,13 @@ class Row(NamedTuple):
         return "higher" if self.low > self.predicted else "lower" if self.high < self.predicted else ""
 
     @property
-    def is_worse(self) -> bool:
-        return self.direction == ("lower" if self.outcome in ("success", "finished") else "higher")
-
-    @property
-    def label(self) -> str:
-        return MEANINGS.get(self.outcome, self.outcome)
+    def verdict(self) -> str:
+        if not self.direction:
+            return ""
+        if (self.direction == "higher") == ("success" in self.group):
+            return "better"
+        is_beyond = self.low > self.predicted + self.margin or self.high < self.predicted - self.margin
+        return "worse" if is_beyond else "within the margin"
 
     def _observed(self, show: Callable[[int], str]) -> str:
         if self.runs == self.most_runs:
@@ -63,42 +73,77 @@ class Row(NamedTuple):
 
     def cells(self) -> tuple[str, ...]:
         return (
-            self.label,
             percent(self.predicted),
             self._observed(lambda runs: percent(runs / self.total)),
             f"{percent(self.low)} to {percent(self.high)}",
-            self._observed("{:,}".format),
-            self.direction,
+            f"{self._observed('{:,}'.format)} of {self.total:,}",
+            self.verdict,
         )
+
+    def record(self) -> dict[str, Any]:
+        fields = ("low", "high", "runs", "direction")
+        shares = {"outcome": self.outcome, "predicted": self.predicted, "observed": self.runs / self.total}
+        return shares | {name: getattr(self, name) for name in fields}
 
     def __str__(self) -> str:
         runs, bound = (self.runs, "at least ") if self.direction == "higher" else (self.most_runs, "at most ")
         seen, predicted = percents_apart(runs / self.total, self.predicted)
-        bound *= self.runs < self.most_runs
-        return f"“{self.label}” is {self.direction} ({bound}{seen} against {predicted})"
+        seen = seen if self.runs == self.most_runs else bound + seen
+        return f"“{self.label}” is {self.direction} ({seen} against {predicted})"
+
+
+def _judged(rates: list[Rate], verdict: str) -> list[Rate]:
+    """That fewer runs finish says no more than that more are escalated."""
+    found = [rate for rate in rates if rate.verdict == verdict]
+    return [rate for rate in found if rate.group != _FINISHED] or found
 
 
 @dataclass(frozen=True, repr=False)
-class ProductionCheck:
-    """True unless the runs contradict the design.
+class ProductionCheck(Summarised):
+    """True if the runs are no worse than the design (it `agrees`), and it meets its target and limits (`release`).
 
-    direction: "worse" or "better" than designed, "different" if they only fail in other ways, or else empty.
+    periods: the same `rates` in each period, oldest first. The latest is judged as well as the whole.
+    unseen: what the log cannot show, in words.
     audit: how many finished runs to audit, where the log cannot tell right from wrong.
     steps: each step that was counted, with those that depart most first.
     """
 
-    name: str
-    rows: tuple[Row, ...]
-    direction: str
-    unseen: str  # What the log cannot show, in words
+    workflow: Workflow
+    log: OutcomeLog
+    rates: list[Rate]
+    periods: dict[str, list[Rate]]
+    release: ReleaseCheck
+    unseen: str
     audit: int | None
     steps: tuple[Departure, ...]
     notes: tuple[str, ...]
 
-    headings = _HEADINGS
-
     def __bool__(self) -> bool:
-        return not self.direction
+        return self.agrees and bool(self.release)
+
+    @property
+    def _latest(self) -> list[Rate]:
+        return next(reversed(self.periods.values()), [])
+
+    @property
+    def agrees(self) -> bool:
+        return not _judged(self.rates + self._latest, "worse")
+
+    @property
+    def direction(self) -> str:
+        """ "worse" or "better" than designed, "different" if the runs only fail in other ways, or else empty."""
+        worse = _judged(self.rates + self._latest, "worse")
+        better = _judged(self.rates if _judged(self.rates, "worse") or not worse else self._latest, "better")
+        if worse and better and all(rate.group != _SUCCESS for rate in worse):
+            return "different"
+        return "worse" if worse else "better" if better or _judged(self._latest, "better") else ""
+
+    @property
+    def watched(self) -> int:
+        """Which of the rates is shown period by period: one that is worse, or else the first that is exact."""
+        judged = _judged(self._latest, "worse") or _judged(self.rates, "worse")
+        exact = [each for each in self.rates if each.runs == each.most_runs and each.group != _FINISHED]
+        return [rate.group for rate in self.rates].index([*judged, *exact, *self.rates][0].group)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -106,94 +151,113 @@ class ProductionCheck:
 
         Where the log leaves some runs open, `observed` and `runs` count only those that surely ended so.
         """
-        rows = [
-            (row.outcome, row.predicted, row.runs / row.total, row.low, row.high, row.runs, row.direction)
-            for row in self.rows
-        ]
-        return pd.DataFrame(
-            rows, columns=["outcome", "predicted", "observed", "low", "high", "runs", "direction"]
-        )
+        return pd.DataFrame(rate.record() for rate in self.rates)
+
+    @property
+    def by_period(self) -> pd.DataFrame:
+        """The rows of `table` for each `period`, oldest first."""
+        return pd.DataFrame(self._period_records(), columns=["period", *self.rates[0].record()])
+
+    def _period_records(self) -> list[dict[str, Any]]:
+        return [{"period": label, **rate.record()} for label, rates in self.periods.items() for rate in rates]
+
+    def updated(self) -> Traced:
+        """The design refitted to the log, as its `workflow`. If the latest period is worse, to that alone."""
+        if _judged(self._latest, "worse"):
+            label, runs = next(reversed(self.log.periods.items()))
+            return updated_from(self.workflow, runs, f"{self.log.name}, {label}")
+        return updated_from(self.workflow, self.log.runs, self.log.name)
 
     @property
     def summary(self) -> str:
-        runs = f"{self.name} ({plural(self.rows[0].total, 'run')})"
-        if self:
-            return f"{runs} does not contradict the design{', as far as it can see' * bool(self.unseen)}."
-        way = "fails in other ways" if self.direction == "different" else f"is {self.direction}"
-        off = [row for row in self.rows if row.direction]
-        # That fewer runs finish says no more than that more are escalated.
-        found = listed([str(row) for row in [row for row in off if row.outcome != "finished"] or off])
-        return f"{runs} contradicts the design. Production {way} than predicted: {found}."
+        whole = f"{self.log.name} ({plural(self.rates[0].total, 'run')})"
+        if not self.periods:
+            return f"{whole} {self._finding(self.rates)}."
+        latest = f"{next(reversed(self.periods))} ({plural(self._latest[0].total, 'run')})"
+        sentences = [
+            f"As a whole, {whole} {self._finding(self.rates)}.",
+            f"The latest period, {latest}, {self._finding(self._latest)}.",
+        ]
+        return " ".join(reversed(sentences) if _judged(self._latest, "worse") else sentences)
+
+    def _finding(self, rates: list[Rate]) -> str:
+        margin = points(rates[0].margin).lstrip("+")
+        for verdict, words in {
+            "worse": "is worse than the design",
+            "within the margin": f"is worse than the design, but not surely by more than the margin of {margin}",
+            "better": "is better than the design",
+        }.items():
+            if found := _judged(rates, verdict):
+                return f"{words}: {listed([*map(str, found)])}"
+        return "fits the design, as far as it can see" if self.unseen else "fits the design"
 
     @property
     def leads(self) -> list[str]:
         """The steps that depart most, in words."""
         departing = [str(each) for each in self.steps if each.departs]
-        if not departing:
-            return ["No step's counts depart from the design."] * bool(self.steps)
-        return [*departing[:5], *[f"{len(departing) - 5:,} more steps depart."] * (len(departing) > 5)]
+        if len(departing) > 5:
+            return [*departing[:5], f"{len(departing) - 5:,} more steps depart."]
+        return departing or (["No step's counts depart from the design."] if self.steps else [])
+
+    def lines(self) -> list[str]:
+        return [f"{'PASS' if self.agrees else 'FAIL'}  {self.summary}", *self.release.verdicts()]
+
+    def outcome_rows(self) -> list[tuple[str, ...]]:
+        return [("Outcome", *_HEADINGS), *((rate.label, *rate.cells()) for rate in self.rates)]
+
+    def period_rows(self) -> list[tuple[str, ...]]:
+        at = self.watched
+        rows = [(label, *rates[at].cells()) for label, rates in self.periods.items()][-_MOST_PERIODS_SHOWN:]
+        return [(f"{self.rates[at].label}, by period", *_HEADINGS), *rows] if rows else []
+
+    def table_rows(self) -> list[tuple[str, ...]]:
+        return self.outcome_rows() + self.period_rows()
+
+    def footnotes(self) -> list[str]:
+        return [*filter(None, [self.unseen]), *self.leads, *self.notes]
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure, ready for JSON."""
         return {
             "passed": bool(self),
+            "agrees": self.agrees,
             "direction": self.direction or None,
             "summary": self.summary,
-            "runs": self.rows[0].total,
-            "outcomes": self.table.to_dict("records"),
+            "runs": self.rates[0].total,
+            "outcomes": [rate.record() for rate in self.rates],
+            "periods": self._period_records(),
+            "release": self.release.to_dict(),
             "unseen": self.unseen or None,
             "audit": self.audit,
             "steps": [each._asdict() for each in self.steps],
             "notes": list(self.notes),
         }
 
-    def _below(self) -> list[str]:
-        return list(filter(None, [self.unseen, *self.leads, *self.notes]))
 
-    def __repr__(self) -> str:
-        cells = [_HEADINGS, *(row.cells() for row in self.rows)]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-        return "\n".join([f"{'PASS' if self else 'FAIL'}  {self.summary}", "", *lines, "", *self._below()])
-
-    def _repr_html_(self) -> str:
-        table = pd.DataFrame([row.cells() for row in self.rows], columns=_HEADINGS).to_html(index=False)
-        below = "".join(f"<p>{escape(line)}</p>" for line in self._below())
-        return f'<div class="mathjax_ignore"><p><b>{escape(self.summary)}</b></p>{table}{below}</div>'
-
-
-def _compared(runs: Counter[Ending], chances: Mapping[str, float]) -> list[Ending]:
+def _compared(runs: Counter[Outcomes], chances: Mapping[str, float]) -> list[Outcomes]:
     """What the log names, and each outcome that the design has and the log leaves no room for."""
-    absent = [ENDINGS[name] for name in ANY.difference(*runs) if chances[name]]
-    found = {*runs, *absent, *[_SUCCESS] * any(each <= _WRONG for each in runs)}
-    return sorted(found, key=lambda each: (min(map(OUTCOMES.index, each)), len(each)))
+    found = {*runs, *(GROUPS[name] for name in ANY.difference(*runs) if chances[name])}
+    if any(each <= _WRONG for each in runs):
+        found.add(_SUCCESS)
+    return sorted(found, key=lambda each: (min(map(OUTCOMES.index, each)), len(each), sorted(each)))
 
 
-def rows_of(runs: Counter[Ending], chances: Mapping[str, float]) -> list[Row]:
-    """An exact binomial test a row, stricter still in the rare log that has more than five."""
-    compared, total = _compared(runs, chances), runs.total()
-    risk = min(_EACH, FALSE_ALARMS / len(compared))
-    rows = []
-    for ending in compared:
-        surely = sum(count for each, count in runs.items() if each <= ending)
-        maybe = sum(count for each, count in runs.items() if each & ending)
-        is_certain = not any(chances[name] for name in ANY - ending)  # Where a sum could fall just short of 1
-        rows.append(
-            Row(
-                _NAMES.get(ending) or " or ".join(LABELS[name] for name in OUTCOMES if name in ending),
-                1.0 if is_certain else min(1.0, math.fsum(chances[name] for name in ending)),
-                *(surely, maybe, total),
-                *(exact_interval(surely, total, risk)[0], exact_interval(maybe, total, risk)[1]),
-            )
-        )
-    return rows
+def _rates(
+    runs: Counter[Outcomes], compared: list[Outcomes], chances: Mapping[str, float], margin: float
+) -> list[Rate]:
+    """An exact binomial test a rate, stricter still in the rare log that has more than five.
 
-
-def _direction(rows: list[Row]) -> str:
-    """Success decides, where it is contradicted."""
-    off = [row for row in rows if row.direction]
-    ways = {row.is_worse for row in [row for row in off if row.outcome == "success"] or off}
-    return "" if not ways else "different" if len(ways) > 1 else "worse" if ways.pop() else "better"
+    Only one end of an interval can fail the check, so the whole log and its latest period share the risk.
+    """
+    risk, total, rates = min(_EACH, FALSE_ALARMS / len(compared)), runs.total(), []
+    for group in compared:
+        surely = sum(count for each, count in runs.items() if each <= group)
+        maybe = sum(count for each, count in runs.items() if each & group)
+        is_certain = not any(chances[name] for name in ANY - group)  # Where a sum could fall just short of 1
+        predicted = 1.0 if is_certain else min(1.0, math.fsum(chances[name] for name in group))
+        low, high = exact_interval(surely, total, risk)[0], exact_interval(maybe, total, risk)[1]
+        rates.append(Rate(group, predicted, surely, maybe, total, low, high, margin))
+    return rates
 
 
 def _audit(chances: Mapping[str, float]) -> tuple[int, str]:
@@ -207,35 +271,41 @@ def _audit(chances: Mapping[str, float]) -> tuple[int, str]:
     # The second term allows for counts being whole, and the last for the wait for a first wrong run.
     runs = rounded_up(max((reach / gap) ** 2 + 2 / gap, math.log(0.1) / math.log1p(-feared)))
     return runs, (
-        f"This log cannot tell a finished run that was right from one that was wrong, so it cannot see silent "
-        f"failures or wrong actions. The design says that {percent(wrong)} of those that finish are wrong. Audit about "
-        f"{runs:,} finished runs, picked at random: that would catch a real {percent(feared)} nine times in ten."
+        f"This log cannot see silent failures or wrong actions. The design says that {percent(wrong)} of the runs "
+        f"that finish are wrong. Audit about {runs:,} of them, picked at random: that would catch a real "
+        f"{percent(feared)} nine times in ten."
     )
 
 
-def _notes(flow: Workflow, log: Endings, rows: list[Row], direction: str) -> list[str]:
-    notes = [f"Each interval holds at {1 - _EACH:.0%} or more, if the runs are separate tasks."]
-    if any(row.runs < row.most_runs for row in rows):
+def _notes(rates: list[Rate], release: ReleaseCheck) -> list[str]:
+    notes, ends = [], release.requirements[0].range
+    if any(rate.runs < rate.most_runs for rate in rates):
         notes.append(
             "Some words could mean several outcomes, so some figures are bounds. Map them to be exact."
         )
-    if direction and {*log.runs} <= {_SUCCESS, _ESCALATED} and any(not row.most_runs for row in rows):
-        notes.append(
-            "No run is logged as wrong. If success only means that a run finished, map it to finished."
-        )
-    seen = next((row for row in rows if row.outcome == "success" and row.direction), None)
-    if seen and (spread := uncertainty(flow)) and seen.low <= spread.high and spread.low <= seen.high:
-        ends = " to ".join(percents_apart(spread.low, spread.high))
-        notes.append(f"The runs fit the design's own range for success, {ends}, but not its stated figure.")
+    for rate in rates:
+        if (
+            rate.group == _SUCCESS
+            and rate.direction
+            and ends
+            and rate.low <= ends[1]
+            and ends[0] <= rate.high
+        ):
+            shown = " to ".join(percents_apart(*ends))
+            notes.append(
+                f"The runs fit the design's own range for success, {shown}, but not its stated figure."
+            )
     return notes
 
 
-def check_against(flow: Workflow, log: Endings, steps: Any = None) -> ProductionCheck:
-    chances = assess(flow).figures
-    rows = rows_of(log.runs, chances)
-    direction = _direction(rows)
-    is_blind = any(count and "success" in each and each & _WRONG for each, count in log.runs.items())
+def check_against(flow: Workflow, log: OutcomeLog, steps: Any = None, margin: Any = 0) -> ProductionCheck:
+    margin = float(argument("margin", margin, Probability(MOST_MARGIN)))
+    chances, release = assess(flow).figures, release_check(flow)
+    compared = _compared(log.runs, chances)
+    rates = _rates(log.runs, compared, chances, margin)
+    periods = {label: _rates(runs, compared, chances, margin) for label, runs in log.periods.items()}
+    is_blind = any("success" in each and each & _WRONG for each in log.runs)
     audit, unseen = _audit(chances) if is_blind else (None, "")
     counted, step_notes = ([], []) if steps is None else departures(flow, steps, FALSE_ALARMS)
-    notes = (*_notes(flow, log, rows, direction), *log.notes, *step_notes)
-    return ProductionCheck(log.name, tuple(rows), direction, unseen, audit, tuple(counted), notes)
+    notes = (*_notes(rates, release), *log.notes, *step_notes)
+    return ProductionCheck(flow, log, rates, periods, release, unseen, audit, tuple(counted), notes)

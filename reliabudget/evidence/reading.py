@@ -12,7 +12,7 @@ from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Choice, argument
 from reliabudget.evidence.formats.log import counted
 from reliabudget.evidence.noted import noted
-from reliabudget.evidence.readers.columns import Named
+from reliabudget.evidence.readers.reader import Named
 from reliabudget.evidence.readers.trials import COUNTS, Systems, read_trials
 from reliabudget.evidence.runs import Runs
 from reliabudget.progress import Progress
@@ -76,7 +76,7 @@ def read_systems(
     pass_mark: the least score that passes, where that is not 1.
     progress: called with the share read so far. By default a long read reports on standard error.
     columns: a column's name for any of task, trial, success, n, successes, error, category, compliant,
-        violation, length and system. None ignores a column that would be recognised.
+        violation, length, count, system and ignore, or None where there is none.
 
     >>> systems = rb.read_systems(b"task_id,model,passed\\nrefund,big,1\\nrefund,small,0\\n")
     >>> {label: float(runs.success) for label, runs in systems.items()}
@@ -108,7 +108,7 @@ def _picked(groups: Systems, pick: str | None) -> Systems:
 
 
 def _runs(counts: pd.DataFrame, name: str, system: dict[str, str], drop: bool, notes: list[str]) -> Runs:
-    total = {column: int(counts[column].sum()) for column in (*COUNTS, "copies")}
+    total = {column: int(counts[column].sum()) for column in COUNTS}
     failing = ["failed", "partial"] if drop else list(_FAILURES)
     counts = counts.assign(trials=counts["passes"] + sum(counts[column] for column in failing))
     kept = counts[counts["trials"] > 0]
@@ -133,7 +133,6 @@ def _runs(counts: pd.DataFrame, name: str, system: dict[str, str], drop: bool, n
         (total["unscored"], "unscored trial", f"{fate}."),
         (total["partial"], "partial score", "counted as failed."),
         (total["skipped"], "skipped trial", "left out."),
-        (total["copies"], "duplicate row", "left out."),
         (counts["task"].nunique() - len(tasks), "task", "left out, for want of a trial to count."),
         (
             ungraded,

@@ -13,6 +13,7 @@ from reliabudget.design.values import argument
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import Counts, Figure, K, all_of, mean_over_tasks
 from reliabudget.evidence.runs import Runs, pass_hat_name
+from reliabudget.summary import Summarised
 from reliabudget.words import percent, plural, points
 
 FALSE_ALARMS = 0.05
@@ -24,7 +25,7 @@ _POWER_EVALS, _POWER_TASKS = 400, 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Regression:
+class Regression(Summarised):
     """pass^k `before` and `after`, on the tasks that have k trials in both.
 
     regressed: whether the `change` is a drop beyond noise, which is when `p_value` is at most 5%.
@@ -54,13 +55,19 @@ class Regression:
             f"{plural(self.before.tasks, 'paired task')}, p = {self.p_value:.2g}."
         )
 
-    def __repr__(self) -> str:
-        lines = [self.summary, f"Baseline {self.before!r}", f"New {self.after!r}", *self.notes]
-        if len(self.fell_most):
-            lines.append("Fell most (only a lead, since many tasks move by chance):")
-        return "\n".join(
-            lines + [f"  {r.task}: {r.was} → {r.now}" for r in self.fell_most.head(5).itertuples()]
+    def lines(self) -> list[str]:
+        lines = [self.summary, f"Baseline {self.before.sentence}", f"New {self.after.sentence}"]
+        return (
+            [*lines, "Fell most (only a lead, since many tasks move by chance):"]
+            if self.table_rows()
+            else lines
         )
+
+    def table_rows(self) -> list[tuple[str, str]]:
+        return [(str(row.task), f"{row.was} → {row.now}") for row in self.fell_most.head(5).itertuples()]
+
+    def footnotes(self) -> tuple[str, ...]:
+        return self.notes
 
 
 @guarded
@@ -95,7 +102,7 @@ def regression_gate(new: Runs, baseline: Runs, k: int = 1) -> Regression:
     ]
     for tasks, where in ((only_new, "the new runs"), (only_baseline, "the baseline")):
         if tasks:
-            some = ", ".join([*map(quoted, tasks[:3]), *["…"] * (len(tasks) > 3)])
+            some = ", ".join(map(quoted, tasks[:3])) + (", …" if len(tasks) > 3 else "")
             notes.append(f"{plural(len(tasks), 'task')} only in {where} left out: {some}.")
     if short := len(shared) - len(pairs):
         notes.append(f"{plural(short, 'task')} with fewer than {k} trials on one side left out.")

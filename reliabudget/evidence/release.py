@@ -40,8 +40,11 @@ class ReleaseCheck(Summarised):
         low, high = (need.metric.shown(end, self._currency) for end in need.range or (0, 0))
         return line if low == high else f"{line}. Its range is {low} to {high}."
 
+    def verdicts(self) -> list[str]:
+        return [*map(self._line, self.requirements)]
+
     def lines(self) -> list[str]:
-        return [*map(self._line, self.requirements), *self.notes]
+        return [*self.verdicts(), *self.notes]
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. `range` is that of success."""
@@ -54,7 +57,7 @@ class ReleaseCheck(Summarised):
         }
 
 
-def _release_check(flow: Workflow) -> ReleaseCheck:
+def release_check(flow: Workflow) -> ReleaseCheck:
     if not flow.steps:
         return ReleaseCheck(assess(flow).requirements, flow.currency, ("The design has no steps yet.",))
     spread = uncertainty(flow, with_band=False)
@@ -71,6 +74,7 @@ def check(
     *,
     mapping: Mapping[Any, str] | None = None,
     steps: Any = None,
+    margin: float | str = 0,
     **columns: Any,
 ) -> "ProductionCheck": ...
 
@@ -82,18 +86,20 @@ def check(
     *,
     mapping: Mapping[Any, str] | None = None,
     steps: Any = None,
+    margin: float | str = 0,
     **columns: Any,
 ) -> "ReleaseCheck | ProductionCheck":
-    """Hold a design to its target and each of its `limits`, or else `against` real runs. False if it fails.
+    """Hold a design to its target and each of its `limits`, and to any real runs. False if it fails.
 
-    Requirements are judged apart: more success never excuses more harm. Against runs, the one question is whether
-    they contradict the predicted outcomes, and a true design fails at most 5% of the time. See docs/production.md.
+    Requirements are judged apart: more success never excuses more harm. Runs fail it only by being worse than
+    predicted, as a whole or in their latest period, which befalls a true design at most 5% of the time.
 
     flow: the design.
     against: how runs ended, a row a run or counts by outcome: a path, a file's bytes, a data frame or a dict.
     mapping: your words for how a run ended, each to an outcome or to "finished", "wrong", "failed" or "ignore".
     steps: traces or step counts, as `read_steps` takes or gives them, to name the steps that depart most.
-    columns: a column's name for any of outcome, count and run. None ignores one that would be recognised.
+    margin: how much worse than predicted an outcome may be. 0.01 is one point.
+    columns: a column's name for any of outcome, outcomes, count, run, period, version and ignore, or None.
 
     >>> rb.check(rb.example("refund"))
     FAIL  Success: 92.8% (at least 95%). Its range is ...
@@ -102,11 +108,12 @@ def check(
     'worse'
     """
     if against is None:
-        for option in [*columns, *["mapping"] * (mapping is not None), *["steps"] * (steps is not None)]:
-            raise InputError(f"{quoted(option)} has no use without real runs. Give those as against=.")
-        return _release_check(flow)
+        others = {"mapping": mapping, "steps": steps, "margin": margin or None}
+        if given := [*columns, *(name for name, value in others.items() if value is not None)]:
+            raise InputError(f"{quoted(given[0])} has no use without real runs. Give those as against=.")
+        return release_check(flow)
     # The readers are slow to import, and a release check has no need of them.
-    from reliabudget.evidence.endings import read_endings
+    from reliabudget.evidence.outcome_log import read_log
     from reliabudget.evidence.production import check_against
 
-    return check_against(flow, read_endings(against, mapping, columns), steps)
+    return check_against(flow, read_log(against, mapping=mapping, **columns), steps, margin)

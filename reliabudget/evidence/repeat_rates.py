@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -79,6 +79,42 @@ class Tries:
         """The tasks that were tried again and had the rarer result. What repeats is known from those."""
         again = self.tries > 1
         return int(min(np.sum(again & (self.hits > 0)), np.sum(again & (self.hits < self.tries))))
+
+
+class StoppedTries(NamedTuple):
+    """The rows of `first` tries, and how many of those that failed were `retried`, and `failed_again`."""
+
+    first: pd.DataFrame
+    retried: int
+    failed_again: int
+
+
+def stopped_at_a_pass(rows: pd.DataFrame) -> StoppedTries | None:
+    """A step's tries, if it was tried again mostly where it had failed. Hard tasks then have more than their share.
+
+    Tries follow each other within a trial where it has several, and otherwise within a task.
+    """
+    within = (
+        ["task", "trial"] if rows.dropna(subset="trial").duplicated(["task", "trial"]).any() else ["task"]
+    )
+    rows = rows.assign(
+        series=rows.groupby(within, observed=True, dropna=False).ngroup(),
+        number=rows["trial"].astype(object).str.extract(r"(\d+)\D*$")[0].astype(float),
+    )
+    has_one_pass = ((rows["tries"] * rows["correct"]).groupby(rows["series"]).sum() <= 1).all()
+    rows = rows.sort_values(["number", "correct"] if has_one_pass else ["number"], kind="stable")
+    two_each = rows.loc[rows.index.repeat(rows["tries"].clip(upper=2))]
+    position = two_each.groupby("series").cumcount().to_numpy()
+    first, second = two_each[position == 0].assign(tries=1), two_each[position == 1]
+    is_right, is_retried = first["correct"], first["series"].isin(second["series"])
+    if (
+        is_right.all()
+        or not is_right.any()
+        or is_retried[is_right].mean() >= is_retried[~is_right].mean() / 2
+    ):
+        return None
+    again = second[second["series"].isin(first["series"][~is_right])]
+    return StoppedTries(first.sort_index(), len(again), int((~again["correct"]).sum()))
 
 
 def same_verdict(wrong: Tries, right: Tries) -> float | None:

@@ -12,6 +12,7 @@ from reliabudget.design.values import argument
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import LEVEL, Counts, Figure, Floats, K, all_of, mean_over_tasks
 from reliabudget.evidence.noted import noted
+from reliabudget.summary import Summarised
 from reliabudget.words import plural
 
 ALL_PASS = "pass^k: all k trials pass"
@@ -25,7 +26,7 @@ def pass_hat_name(k: int) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Runs:
+class Runs(Summarised):
     """One system's results. Every figure is a mean over tasks, so each task weighs the same.
 
     by_task: a row a task, with its `trials` and `passes`, and its `length` and policy counts where known.
@@ -173,13 +174,27 @@ class Runs:
             f"Tasks that always pass: {self.always:,}; sometimes: {self.sometimes:,}; never: {self.never:,}."
         )
 
-    def __repr__(self) -> str:
+    def key_figures(self, forecast: int | None = None, k: int = 1) -> list[Figure]:
+        """The figures to list: pass^k and pass@k at a few ks up to `comparable_k`, and at `k`, and compliance.
+
+        forecast: a k to forecast pass^k at, if the trials fall short of it and can tell.
+        """
+        last = max(k, min(self.comparable_k, 10))
+        figures = self.figures([k, *range(1, min(last, 4) + 1), last])
+        if figures[0].tasks < self.tasks:
+            figures.insert(0, self.success)
+        figures += [each for each in (self.compliance, self.compliant_success) if each is not None]
+        if forecast and 1 < self.comparable_k < forecast:
+            figures.append(self.forecast(forecast))
+        return figures
+
+    def lines(self) -> list[str]:
         k = min(int(self._column("trials").min()), K.most)
-        repeated = [self.pass_hat(k), self.pass_at(k)] if k > 1 else []
-        figures = [self.pass_hat(1), *repeated, self.compliance, self.compliant_success]
-        return "\n".join(
-            [self.summary, *(each.sentence for each in figures if each is not None), *self.notes]
-        )
+        figures = [*self.figures([1, k]), self.compliance, self.compliant_success]
+        return [self.summary, *(each.sentence for each in figures if each is not None)]
+
+    def footnotes(self) -> tuple[str, ...]:
+        return self.notes
 
     def _mean(self, name: str, values: Floats, trials: int, level: float = 0.95, note: str = "") -> Figure:
         return replace(mean_over_tasks(name, values, trials, level, note), assumed=self.notes)

@@ -13,7 +13,7 @@ from reliabudget.design.estimate import LEVEL
 from reliabudget.evidence.names import match_names
 from reliabudget.evidence.noted import noted
 from reliabudget.evidence.readers.calls import read_calls
-from reliabudget.evidence.readers.columns import Named
+from reliabudget.evidence.readers.reader import Named
 from reliabudget.evidence.reading import read_runs
 from reliabudget.progress import Progress
 

@@ -72,7 +72,7 @@ def test_lm_eval_keeps_filters_apart_and_asks_which_metric():
         "loose": 1,
     }
     two = lines(samples[0] | {"metrics": ["acc", "acc_norm"], "acc_norm": 1.0})
-    with pytest.raises(InputError, match=r'"acc_norm".*success=NAME'):
+    with pytest.raises(InputError, match=r'"acc_norm".*success=.NAME'):
         read_runs(two)
     assert read_runs(two, success="acc_norm").success == 1
 

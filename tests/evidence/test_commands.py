@@ -26,7 +26,7 @@ def run(tmp_path, monkeypatch):
 def test_a_regression_exits_with_1_and_names_stay_text(run):
     result = run("measure new.csv --baseline old.csv --k 2")
     assert result.exit_code == 1
-    assert "[red]task 0 : 4/4 → 2/4" in result.output
+    assert "[red]task 0   4/4 → 2/4" in result.output
     assert run("measure old.csv --baseline new.csv --k 2").exit_code == 0
 
 
@@ -68,7 +68,7 @@ def test_systems_are_picked_or_grouped(run):
         ("measure new.csv --k 5", "the most is 4"),
         ("measure two.csv --column task=Ticket", "--pick"),
         ("measure new.csv --column Ticket", "task=Case"),
-        ("measure two.csv", "task=NAME.*--column ROLE=NAME"),
+        ("measure two.csv", "no column for the task"),
         ("measure missing.csv", "cannot be read"),
         ("steps steps.csv -o old.csv", "would be lost"),
     ],

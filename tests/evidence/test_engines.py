@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from reliabudget.design.errors import InputError
-from reliabudget.evidence.readers import tally
+from reliabudget.evidence.readers import sources, tally
 from reliabudget.evidence.reading import read_runs
 from reliabudget.evidence.steps import read_steps
 
@@ -36,13 +36,14 @@ def trials():
 
 
 def test_only_counts_leave_the_engine(in_engine, trials, monkeypatch):
-    collect, sizes = tally._collected, []
+    monkeypatch.setattr(sources, "SAMPLE_ROWS", 100)
+    collect, sizes = tally.collected, []
 
     def watched(*arguments):
         sizes.append(len(table := collect(*arguments)))
         return table
 
-    monkeypatch.setattr(tally, "_collected", watched)
+    monkeypatch.setattr(tally, "collected", watched)
     runs, once = read_runs(in_engine(trials)), trials.drop_duplicates()
     assert max(sizes) == 4 * TASKS
     assert runs.trials == TASKS * TRIALS

@@ -53,7 +53,6 @@ def test_a_step_takes_the_observed_rate_with_the_range_of_a_smaller_sample():
     assert (step.basis, step.source) == ("measured", "mine")
     assert "13 of 21 tries on 7 tasks" in step.origin
     assert (filled.matched, filled.only_in_workflow) == (("Draft",), ("Tests",))
-    assert "If trying stopped at a pass" in repr(filled)
 
 
 def test_ten_tries_that_always_agree_are_worth_one(tmp_path):
@@ -65,14 +64,13 @@ def test_ten_tries_that_always_agree_are_worth_one(tmp_path):
 
 
 def test_one_try_a_task_gives_counts_and_leaves_what_repeats():
-    flow = rb.assume_repeats(GATED)
-    [gate] = fill(flow, table(Draft="r r r w", Tests="r r R W w")).workflow.steps
+    [gate] = fill(GATED, table(Draft="r r r w", Tests="r r R W w")).workflow.steps
     assert [each.counts for each in (gate.steps[0].p, gate.catch, gate.false_alarm)] == [
         (3, 4),
         (1, 2),
         (1, 3),
     ]
-    assert (gate.steps[0].systematic, gate.same_verdict, gate.basis) == (2 / 3, 0.5, "measured")
+    assert (gate.steps[0].systematic, gate.same_verdict, gate.basis) == (None, None, "measured")
 
 
 def test_same_verdict_weighs_wrong_work_and_right():
@@ -151,7 +149,7 @@ def test_code_steps_share_no_difficulty():
     "source",
     [
         "My grades\n\nTask ID;Step;Correct?;Flagged?\n1;draft;Yes;\n1;Draft ;FAIL;\n\n1;TESTS;0;WAHR\n2;Draft;;\n",
-        "task,block,correct,flagged,count\n1,Draft,1,,1\n1,Draft,error,n/a,1\n1,Tests,0,1.0,1\n1,Tests,1,1,0\n",
+        "task,block,correct,flagged,count\n1,Draft,1,,1\n1,Draft,no,n/a,1\n1,Tests,0,1.0,1\n1,Tests,1,1,0\n",
         polars.DataFrame(table(Draft="rw", Tests="W").to_dict("list")),
     ],
 )
@@ -179,7 +177,7 @@ def test_bad_grades_are_refused_with_their_place(text, message):
 
 
 def test_all_that_was_assumed_is_in_the_notes():
-    rows = "1,1,draft,0.5,yes\n1,1,draft,0.5,yes\n1,2,draft,timeout,\n2,1,draft,,\n2,1,Other,1,\n"
+    rows = "1,1,draft,0.5,yes\n1,1,draft,0.5,yes\n1,2,draft,timeout,\n2,1,draft,,\n2,1,Other,0,\n"
     notes = " ".join(fill(GATED, f"task,trial,block,correct,flagged\n{rows}").notes)
     for words in (
         "1 row with no grade",

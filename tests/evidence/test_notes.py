@@ -49,7 +49,7 @@ def test_every_result_of_traces_says_it_once():
 def test_every_command_says_it(command, flags, note, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rb.save(FLOW, "flow.yaml")
-    tables = {"runs": RUNS, "calls": CALLS, "grades": "task,block,correct\na,Step,yes\nb,Step,\n"}
+    tables = {"runs": RUNS, "calls": CALLS, "grades": "task,block,correct\na,Step,no\nb,Step,\n"}
     for name, text in (tables | {"sheet": "name,kind,Owner\nSave,code,Payments\n"}).items():
         Path(f"{name}.csv").write_text(text)
     assert note in CliRunner().invoke(commands, command + flags).output

@@ -88,7 +88,7 @@ def test_tables_of_steps(text):
         ("name,calls,success\nfind,9,0.5\nsave,9,\n", "row 3.*not a number"),
         ("name,success\nfind,0.97\n", "row 2.*is a rate"),
         ("name,calls,failures\nfind,2,1\nSum,2,1\n", "row 3.*totals"),
-        ("name,kind\nfind,tool\n", "no column for failures"),
+        ("name,kind\nfind,tool\n", "no column for success or failure"),
     ],
 )
 def test_bad_tables_of_steps(text, message):

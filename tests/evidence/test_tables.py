@@ -178,7 +178,7 @@ def test_failures_by_category():
         ("task,n,successes\na,2,3\n", "row 2.*more than the number of trials"),
         ("task,n,successes\na,2,1\nb,2,2\nTotal,4,3\n", "row 4.*totals"),
         *((f"task,n,successes\na,2,1\n{word},2,1\n", "row 3.*totals") for word in SUMMARIES),
-        ("id,status,correctness\na,success,0\n", "success=correctness, or success=status"),
+        ("id,status,correctness\na,success,0\n", "success=.correctness"),
         (CLEAN + "a,2,1\n", 'task "a", trial "2" that disagree'),
         (CLEAN + "c,1,0,5\n", "row 6: has more cells"),
         (CLEAN + "c,1", "cut short"),
@@ -275,13 +275,13 @@ def test_a_status_that_may_be_no_grade_gets_a_note_unless_it_is_named():
 def test_table_libraries_load_only_with_their_kind_of_table():
     code = """import sys, reliabudget as rb
 def loaded():
-    print([name for name in ("pyarrow.csv", "pyarrow.parquet", "openpyxl") if name in sys.modules])
+    print([name for name in ("pyarrow.parquet", "openpyxl") if name in sys.modules])
 rb.evaluate(rb.example())
 print([name for name in sys.modules if name.startswith("reliabudget.evidence.readers")])
 rb.read_runs(b'{"task": "a", "ok": 1}'), rb.read_steps, loaded()
 rb.read_runs(b"task,ok\\na,1\\n"), loaded()"""
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert printed.split() == ["[]", "[]", "['pyarrow.csv']"]
+    assert printed.split() == ["[]", "[]", "[]"]
 
 
 def test_a_long_read_reports_progress_and_keeps_its_row_numbers(capsys):

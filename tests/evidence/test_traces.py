@@ -199,7 +199,7 @@ def test_a_field_of_a_span_can_be_named_and_traces_are_no_grades():
     data = lines(langsmith(1, None, "ask", "tool", False) | {"extra": {"node": "triage", "right": 0}})
     assert list(counts(data, name="extra.node")) == ["triage"]
     assert read_runs(data, success="extra.right").success == 0
-    with pytest.raises(InputError, match=r"holds traces.*success=NAME"):
+    with pytest.raises(InputError, match=r"holds traces.*success=.NAME"):
         read_runs(data)
 
 

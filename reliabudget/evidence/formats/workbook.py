@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -11,7 +11,7 @@ import openpyxl
 import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.readers.tables import MB, check_width, header_among, open_archive
+from reliabudget.evidence.readers.tables import MB, Known, check_width, header_among, open_archive
 from reliabudget.progress import Progress
 
 MOST_WORKBOOK_BYTES = 300 * MB
@@ -20,7 +20,7 @@ _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f
 
 
 def read(
-    data: bytes, name: str, known: Collection[str], keep_percent: bool, progress: Progress
+    data: bytes, name: str, known: Known, keep_percent: bool, progress: Progress
 ) -> tuple[list[str], pd.DataFrame]:
     with open_archive(data, name, MOST_WORKBOOK_BYTES) as archive, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles and extensions.
@@ -47,7 +47,7 @@ def read(
     cells = pd.DataFrame(rows, range(1, len(rows) + 1), dtype=object).iloc[found[best].rows_above :]
     if cells.empty:
         raise InputError(f"{name} is empty.")
-    return list(cells.iloc[0]), cells
+    return list(cells.iloc[0]), cells.iloc[1:]
 
 
 def _sheet_rows(sheet: Any, name: str, keep_percent: bool = False) -> Iterator[list[str]]:

@@ -1,5 +1,6 @@
 """The calls that runs made, from spans or from a table with a row a call or a row a step."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,27 +11,68 @@ from reliabudget.evidence.formats import traces
 from reliabudget.evidence.formats.log import Call, Calls, Log, Status, counted
 from reliabudget.evidence.formats.nesting import Span, calls_among
 from reliabudget.evidence.formats.spans import control_flow, error_type, kind_of, last_exception, moment
-from reliabudget.evidence.readers.columns import Cells, Named, Roles, UnclearColumn, missing_column, select
+from reliabudget.evidence.readers.cells import Cells
+from reliabudget.evidence.readers.questions import Answer, Options, as_list
+from reliabudget.evidence.readers.reader import IGNORE, Columns, Kind, Role, open_table, read_cells
 from reliabudget.evidence.readers.scores import COUNT, Grade, amount, grade, is_set
-from reliabudget.evidence.readers.sources import FORMATS, Source, as_table, open_source
+from reliabudget.evidence.readers.sources import Table
 from reliabudget.evidence.readers.tables import column_key
 from reliabudget.progress import Progress
 
-USUAL_NAMES = {
-    "name": "name step_name tool_name span_name tool node step",
-    "tool": "attributes.gen_ai.tool.name attributes.tool.name",
-    "success": "success status_code status passed ok outcome result successes success_rate pass_rate",
-    "error": "error failed is_error exception error_message error_rate failure_rate attributes.error.type",
-    "calls": "calls n count total attempts",
-    "failures": "failures errors n_failures n_errors failed",
-    "run": "run run_id session_id attributes.session.id attributes.gen_ai.conversation.id conversation_id",
-    "kind": "step_kind attributes.openinference.span.kind attributes.gen_ai.operation.name span_kind kind",
-    "trace": "trace_id context.trace_id",
-    "span": "span_id context.span_id",
-    "parent": "parent_id parent_span_id",
-    "start": "start_time start timestamp",
-    "events": "events",
-}
+
+def _arrange(table: Table, columns: Columns, options: Options) -> None:
+    """A row is a step with its calls and failures, or else has one result."""
+    if {"calls", "failures"} <= columns.keys():
+        columns |= {"success": [], "error": []}
+        columns["failures"] = columns["failures"] if "failures" in options else columns["failures"][:1]
+    else:
+        columns["failures"] = []
+
+
+STEPS = Kind(
+    key="steps",
+    title="traces or step counts",
+    shape="Steps are read from OpenTelemetry, LangSmith, Langfuse, OpenAI Agents, MLflow and Braintrust traces, "
+    "Inspect and τ-bench logs, and tables of name with status, or with calls and failures.",
+    roles={
+        "name": Role("the step's name", "name step_name tool_name span_name tool node step"),
+        "tool": Role("the tool's name", "attributes.gen_ai.tool.name attributes.tool.name"),
+        "success": Role(
+            "success or failure",
+            "success status_code status passed ok outcome result successes success_rate pass_rate",
+        ),
+        "error": Role(
+            "an error",
+            "error failed is_error exception error_message error_rate failure_rate attributes.error.type",
+        ),
+        "calls": Role("the number of calls", "calls n count total requests invocations attempts"),
+        "failures": Role(
+            "the number of failures", "failures errors n_failures n_errors failed", several=True
+        ),
+        "run": Role(
+            "the run",
+            "run run_id session_id attributes.session.id attributes.gen_ai.conversation.id conversation_id",
+        ),
+        "kind": Role(
+            "the step's kind",
+            "step_kind attributes.openinference.span.kind attributes.gen_ai.operation.name span_kind kind",
+        ),
+        "trace": Role("the trace's id", "trace_id context.trace_id"),
+        "span": Role("the span's id", "span_id context.span_id"),
+        "parent": Role("the parent span's id", "parent_id parent_span_id"),
+        "start": Role("the time it started", "start_time start timestamp"),
+        "events": Role("the span's events", "events"),
+        **IGNORE,
+    },
+    needs=(("name",), ("success", "error", "failures")),
+    verdicts=("success", "error"),
+    counts=("calls", "failures"),
+    may_be_counted=lambda cells: not cells.all_of("calls", "run", "trace", "span"),
+    groups=("name",),
+    words=("timeouts", "errors", "exceptions", "crashes"),
+    records="calls",
+    arrange=_arrange,
+)
 
 _STATUSES: dict[Grade, Status] = {Grade.PASSED: "ok", Grade.UNSCORED: "unknown", Grade.SKIPPED: "skipped"}
 _LEFT_OUT = {
@@ -57,17 +99,17 @@ def read_calls(
     source: Any,
     filename: str | None,
     progress: Progress | None,
-    columns: dict[str, Named],
+    options: Options,
     needs_status: bool = True,
 ) -> CallTable:
     """The calls in a source. With `needs_status`, only those that are known to have gone well or badly."""
-    roles = Roles(USUAL_NAMES, columns)
-    table = _opened(source, filename, progress, roles)
+    kind = STEPS if needs_status else replace(STEPS, needs=STEPS.needs[:1])
+    table = _opened(kind, source, filename, progress, options)
     if table.log and table.log.calls:
-        found = table.log.calls({role: "".join(names[:1]) for role, names in roles.named.items()})
+        found = table.log.calls({role: "".join(as_list(named)[:1]) for role, named in options.items()})
         frame, runs, notes = _as_frame(found)
     else:
-        frame, runs, notes = _in_table(table, roles, needs_status)
+        frame, runs, notes = _in_table(read_cells(kind, table, options), options, needs_status)
     for status, (noun, fate) in _LEFT_OUT.items():
         if needs_status or status != "unknown":
             left_out = frame["status"] == status
@@ -89,44 +131,30 @@ def _as_frame(found: Calls) -> tuple[pd.DataFrame, list[str], list[str]]:
     return frame, [run for run in found.runs if run], list(found.notes)
 
 
-def _opened(source: Any, filename: str | None, progress: Progress | None, roles: Roles) -> Source:
-    """As a pandas table. A tracing tool's table of spans is read as its JSON would be."""
-    table = open_source(source, filename, "calls", roles.keys, progress)
+def _opened(
+    kind: Kind, source: Any, filename: str | None, progress: Progress | None, options: Options
+) -> Table:
+    """A tracing tool's table of spans is read as its JSON would be."""
+    table = open_table(kind, source, filename, options, progress).whole()
     tool = next((each for each in traces.FLAT if each.is_span(dict.fromkeys(table.headings))), None)
-    known = {*map(column_key, table.headings)} if tool else roles.keys
-    wanted = [heading for heading in table.headings if column_key(heading) in known]
-    if not table.unit and wanted:
-        table = Source(table.name, as_table(table.frame.select(*wanted).collect().to_pandas(), known))
-    elif tool and table.shape == "table":
-        table = open_source(source, filename, "calls", known, progress)
     if not tool:
         return table
-    cells = select(table, {heading: heading for heading in wanted}).astype(object)
+    cells = pd.DataFrame({heading: table.text(heading) for heading in table.headings}).astype(object)
     records: list[Any] = cells.where(cells.notna(), None).to_dict("records")
-    return Source(table.name, cells, log=tool.read(records))
+    return replace(table, log=tool.read(records))
 
 
-def _in_table(table: Source, roles: Roles, needs_status: bool) -> tuple[pd.DataFrame, list[str], list[str]]:
+def _in_table(rows: Cells, options: Options, needs_status: bool) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The calls, runs and notes of a table of the user's own."""
-    headings = {role: names[0] for role, names in roles.find(table).items()}
-    by_step = {"calls", "failures"} <= headings.keys()
-    if "name" not in headings or (
-        needs_status and not by_step and not {"success", "error"} & headings.keys()
-    ):
-        role, what = ("success", "failures") if "name" in headings else ("name", "the step's name")
-        remedy = f"Name one ({role}=NAME), or use name with status, or with calls and failures."
-        raise missing_column(table, what, f"{remedy} {FORMATS['calls']}")
-    rows = Cells(table, headings, select(table, headings))
-    if rows.frame.empty:
-        raise InputError(f"{table.name} has a header but no rows.")
+    headings = rows.headings
     rows.refuse(rows.frame["name"].isna(), "name", "is empty. Every row needs its step.")
     frame = rows.frame.reindex(columns=["name", "run", "within"]).astype(object)
     frame = frame.assign(kind=rows.read("kind", kind_of).astype(object))
-    if "tool" in headings and "name" not in roles.named:
+    if "tool" in headings and "name" not in options:
         tools = rows.frame["tool"].astype(object)
         frame["name"] = tools.where(tools.notna() & (frame["kind"] == "tool"), frame["name"])
-    notes = [*table.notes, *rows.lookalikes("name")]
-    if by_step or ("calls" in headings and "span" not in headings and needs_status):
+    notes = [*rows.notes, *rows.lookalikes("name")]
+    if "failures" in headings or ("calls" in headings and "span" not in headings and needs_status):
         frame = _each_step(rows, frame, notes)
     elif {"span", "parent"} <= headings.keys():
         frame, runs, assumed = _as_frame(calls_among(_spans(rows, _each_call(rows, frame))))
@@ -143,11 +171,10 @@ def _in_table(table: Source, roles: Roles, needs_status: bool) -> tuple[pd.DataF
 
 def _each_step(rows: Cells, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Rows that each stand for a number of calls."""
-    rows.refuse_summary("name")
     calls = rows.read("calls", COUNT.read)
     rows.refuse(calls == 0, "calls", "is 0, which measures nothing. Delete the row.")
     if "failures" in rows.frame:
-        failures = rows.read("failures", COUNT.read)
+        failures = sum(rows.read(role, COUNT.read) for role in rows.all_of("failures"))
         rows.refuse(failures > calls, "failures", "is more than the number of calls.")
         return _by_status(frame, calls, failures)
     if (calls == 1).all():
@@ -164,9 +191,11 @@ def _each_step(rows: Cells, frame: pd.DataFrame, notes: list[str]) -> pd.DataFra
     rates = (values <= 1).all() and (called_rate or (values % 1 > 0).any())
     counts = not called_rate and (values % 1 == 0).all() and (values > 1).any() and (values <= calls).all()
     if in_words or not (rates or counts):
-        raise UnclearColumn(
-            f"{rows.source.name}, column {quoted(heading)}: is it one call's result, a rate from 0 to 1, or a "
-            f"count out of {quoted(count)}? Add a column of failures, or read a row as one call: calls=None."
+        raise rows.question(
+            role,
+            f"is it one call's result, a rate from 0 to 1, or a count out of {quoted(count)}? "
+            "For counts, add a column of failures.",
+            Answer("A row is one call", {"calls": None}),
         )
     meaning = "the share, rounded to whole calls," if rates else "the number"
     fate = "went well" if role == "success" else "failed"

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import IntEnum
 
 from reliabudget.design.errors import InputError, quoted
@@ -66,6 +67,17 @@ def grade(text: str, pass_mark: float | None = None) -> Grade:
     if score >= (1 - _ROUNDING if pass_mark is None else pass_mark):
         return Grade.PASSED
     return Grade.PARTIAL if score > 0 else Grade.FAILED
+
+
+def grade_or_none(text: str) -> Grade | None:
+    with suppress(InputError):
+        return grade(text)
+    return None
+
+
+def is_count(text: str) -> bool:
+    """Whether it is a whole number above 1, however its thousands are marked."""
+    return bool(re.fullmatch(r"(?![01]([,.]0{1,2})?$)[1-9]\d*([,.' ]\d{3})*([,.]0+)?", text))
 
 
 def meaning_of_p(spellings: Iterable[str]) -> dict[str, str]:

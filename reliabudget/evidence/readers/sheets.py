@@ -26,7 +26,7 @@ from reliabudget.evidence.readers.sheet_columns import (
     currency_of,
     points_are_decimal,
 )
-from reliabudget.evidence.readers.tables import column_key, read_table
+from reliabudget.evidence.readers.tables import column_key, read_table, with_text
 
 _LISTS = [
     (kind, field, each.holds, each.default is REQUIRED)
@@ -75,7 +75,7 @@ def workflow_from_sheet(data: bytes, filename: str, tell: Callable[[str], None])
     note, and named to `tell`.
     """
     name = PurePath(filename).name
-    table = read_table(data, name, KNOWN_HEADINGS, keep_unknown=True, keep_percent=True)
+    table = with_text(read_table(data, name, KNOWN_HEADINGS, keep_percent=True))
     if len(table) > MOST_BLOCKS:
         raise InputError(f"{name}: its rows {TOO_MANY_BLOCKS}")
     columns = columns_of(table, name, tell)

@@ -2,9 +2,8 @@
 
 import os
 from codecs import BOM_UTF8
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -13,90 +12,123 @@ import narwhals as nw
 import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.formats import documents, inspect_ai, junit, promptfoo
+from reliabudget.evidence.formats import documents, inspect_ai, junit, parquet, promptfoo
 from reliabudget.evidence.formats.log import MOST_JSON_BYTES, Json, Log, Shape, json_values
 from reliabudget.evidence.readers.tables import (
     MB,
     ZIP,
+    Known,
     as_text,
     check_size,
     column_key,
     read_table,
     refuse_old_workbook,
+    with_text,
 )
 from reliabudget.progress import Progress, progress_of
 
 MOST_FILE_BYTES = 1_000 * MB
+SAMPLE_ROWS = 10_000  # Of a longer frame in another engine, so many are looked at to choose its columns.
 
-Wanted = Literal["trials", "calls"]
-
-FORMATS: dict[Wanted, str] = {
-    "trials": "Runs are read from Inspect, promptfoo, τ-bench, τ²-bench, Harbor, Terminal-Bench, SWE-bench, "
-    "DeepEval, lm-evaluation-harness, EvalPlus, JUnit XML, and tables (CSV, xlsx, JSON Lines, Parquet).",
-    "calls": "Steps are read from OpenTelemetry (OTLP JSON or console), Jaeger, LangSmith, Langfuse, OpenAI "
-    "Agents SDK, MLflow, Braintrust, Inspect, τ-bench, τ²-bench, and tables (CSV, xlsx, JSON Lines, Parquet).",
-}
+Records = Literal["trials", "calls"]
 
 _START_BYTES = 1_000
+_SPELLINGS_TO_TELL_BY = 200
 
 
 @dataclass(frozen=True)
-class Source:
-    """A table. If it is pandas, it holds text, and its index counts the file's `unit`s."""
+class Table:
+    """Rows under the source's own headings. The index of `frame` counts its `unit`s.
+
+    engine: a long frame that stays in its own engine. `frame` is then only its first rows.
+    log: a tool's log that reads its own calls, and so has no rows here.
+    """
 
     name: str
-    frame: Any
+    frame: pd.DataFrame
     unit: str = "record"
     notes: Sequence[str] = ()
     shape: Shape = "table"
+    format: str = "a table"
+    engine: Any = None
     log: Log | None = None
 
     @property
     def headings(self) -> list[str]:
-        if isinstance(self.frame, pd.DataFrame):
-            return list(self.frame.columns)
-        return list(self.frame.collect_schema().names())
+        return list(dict.fromkeys(self.frame.columns))
+
+    def text(self, heading: str) -> "pd.Series[Any]":
+        """A column as categorical text, with blanks missing."""
+        first, *others = (
+            column if column.dtype == "category" else as_text(column)
+            for name, column in self.frame.items()
+            if name == heading
+        )
+        if not all(first.astype(object).equals(other.astype(object)) for other in others):
+            raise InputError(f"{self.name} has two different columns named {quoted(heading)}. Keep one.")
+        return first
+
+    def spellings(self, heading: str) -> list[str]:
+        """The first few different things in a column."""
+        column = self.frame.loc[:, [heading]].iloc[:, 0]
+        if column.dtype == object:  # It may hold lists, which cannot be compared.
+            column = column.map(str, na_action="ignore")
+        return list(as_text(column.drop_duplicates().head(_SPELLINGS_TO_TELL_BY)).cat.categories)
+
+    def whole(self) -> "Table":
+        """With every row in `frame`."""
+        if self.engine is None:
+            return self
+        return replace(self, frame=_numbered(collected(self.engine), ()), engine=None)
+
+
+def collected(frame: Any) -> pd.DataFrame:
+    """A lazy frame of any engine in pandas, by a way that needs no pyarrow."""
+    if frame.implementation.is_polars():
+        return pd.DataFrame(frame.collect().to_dict(as_series=False), dtype=object)
+    table: pd.DataFrame = frame.collect(backend="pandas").to_native()
+    return table.reset_index(drop=True)
 
 
 def open_source(
-    source: Any, filename: str | None, wanted: Wanted, known: Collection[str], progress: Progress | None
-) -> Source:
-    """Only the columns whose keys are `known` are sure to be read."""
-    if isinstance(source, pd.DataFrame):
-        named_index = [level for level in source.index.names if level and level not in source.columns]
-        return Source(
-            filename or "The table",
-            as_table(source.reset_index(named_index or None, drop=not named_index), known),
-        )
-    if not isinstance(source, str | os.PathLike | bytes | bytearray | memoryview):
-        try:
-            return Source(filename or "The table", nw.from_native(source).lazy(), unit="")
-        except (TypeError, AttributeError):
-            raise InputError(f"Give a path, a file's bytes or a data frame, not {quoted(source)}.") from None
-    is_path = isinstance(source, str | os.PathLike)
-    name = Path(filename or (source if is_path else "The file")).name  # type: ignore[arg-type]
-    data = _file_bytes(Path(source), name, wanted) if is_path else bytes(source)  # type: ignore[arg-type]
-    with _naming_formats(wanted), progress_of(f"Reading {name}") as show:
-        return _open_file(data, name, wanted, known, progress or show)
+    source: Any, filename: str | None, known: Known, progress: Progress | None = None
+) -> tuple[str, Table | Log]:
+    """The source's name, and the table or the tool's log that it holds."""
+    if isinstance(source, Log):
+        return filename or "The log", source
+    if isinstance(source, str | os.PathLike):
+        name = Path(filename or source).name
+        data = _file_bytes(Path(source), name)
+    elif isinstance(source, bytes | bytearray | memoryview):
+        name, data = Path(filename or "The file").name, bytes(source)
+    else:
+        name = filename or "The table"
+        return name, _open_frame(source, name, known)
+    with progress_of(f"Reading {name}") as show:
+        return name, _open_file(data, name, known, progress or show)
 
 
-def _file_bytes(path: Path, name: str, wanted: Wanted) -> bytes:
+def _open_frame(frame: Any, name: str, known: Known) -> Table:
+    if isinstance(frame, pd.DataFrame):
+        named_index = [level for level in frame.index.names if level and level not in frame.columns]
+        return Table(name, _numbered(frame.reset_index(named_index) if named_index else frame, known))
+    try:
+        engine = nw.from_native(frame).lazy()
+    except (TypeError, AttributeError):
+        raise InputError(f"Give a path, a file's bytes or a data frame, not {quoted(frame)}.") from None
+    start = _numbered(collected(engine.head(SAMPLE_ROWS)), known)
+    return Table(name, start, engine=engine if len(start) == SAMPLE_ROWS else None)
+
+
+def _file_bytes(path: Path, name: str) -> bytes:
     """A file that its start and size rule out is never read."""
     try:
         if (path := path.expanduser()).is_file():  # A pipe can be read only once.
-            with path.open("rb") as file, _naming_formats(wanted):
+            with path.open("rb") as file:
                 _container(file.read(_START_BYTES), path.stat().st_size, name)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-@contextmanager
-def _naming_formats(wanted: Wanted) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{error} {FORMATS[wanted]}") from None
 
 
 def _container(start: bytes, size: int, name: str) -> Literal["parquet", "zip", "JSON", "XML", "table"]:
@@ -121,40 +153,36 @@ def _container(start: bytes, size: int, name: str) -> Literal["parquet", "zip", 
     raise InputError(f"{name} is damaged, or in a format that is not known.")
 
 
-def _open_file(data: bytes, name: str, wanted: Wanted, known: Collection[str], progress: Progress) -> Source:
+def _open_file(data: bytes, name: str, known: Known, progress: Progress) -> Table | Log:
     container = _container(data, len(data), name)
     if container == "parquet":
-        from reliabudget.evidence.formats import parquet  # Slow to import.
-
-        return Source(name, as_table(parquet.read(data, name, known), known), "row")
+        return Table(name, _numbered(parquet.read(data, name), known), "row", format="a Parquet file")
+    if container == "JSON":
+        return documents.read(json_values(data, name, progress), name)
+    if container == "XML":
+        return junit.read(data, name, progress)
     if container == "zip" and (document := inspect_ai.unpack(data, name, progress)):
-        log = documents.read([document], name)
-    elif container == "zip" and b"xl/" not in data:
+        return documents.read([document], name)
+    if container == "zip" and b"xl/" not in data:
         raise InputError(f"{name} is a zip archive of another kind. Unpack it.")
-    elif container == "JSON":
-        log = documents.read(json_values(data, name, progress), name)
-    elif container == "XML":
-        log = junit.read(data, name, progress)
-    else:
-        table = read_table(data, name, known, progress=progress)
-        if not promptfoo.is_table(table.columns):
-            return Source(name, table, "row")
-        log = promptfoo.read_table(read_table(data, name, promptfoo.TABLE_KEYS, keep_unknown=True))
-    return log_source(log, name, wanted, known)
+    frame = read_table(data, name, known, progress=progress)
+    if promptfoo.is_table(frame.columns):
+        return promptfoo.read_table(with_text(frame))
+    return Table(name, frame, "row", format="a workbook" if container == "zip" else "a CSV file")
 
 
-def log_source(log: Log, name: str, wanted: Wanted, known: Collection[str]) -> Source:
+def table_of(log: Log, name: str, wanted: Records, known: Known) -> Table:
     """A log's trials or calls as a table."""
     if wanted == "calls" and log.calls:
-        return Source(name, pd.DataFrame(), log=log)
+        return Table(name, pd.DataFrame(), format=log.title, log=log)
     if not (records := log.trials) or (wanted == "calls" and log.shape == "results"):
         raise InputError(f"{name} holds no {wanted}.")
     rows: Iterator[Json] = map(_flattened, records)
     if log.shape == "traces":  # Spans have fields by the thousand, few of them in common.
         is_known = cache(lambda field: column_key(field) in known)
         rows = ({field: value for field, value in row.items() if is_known(field)} for row in rows)
-    frame = as_table(pd.DataFrame(rows, dtype=object), known)
-    return Source(name, frame, notes=log.notes, shape=log.shape, log=log)
+    frame = _numbered(pd.DataFrame(rows, dtype=object), known)
+    return Table(name, frame, notes=log.notes, shape=log.shape, format=log.title)
 
 
 def _flattened(record: Json, prefix: str = "") -> Json:
@@ -166,8 +194,5 @@ def _flattened(record: Json, prefix: str = "") -> Json:
     return flat
 
 
-def as_table(frame: pd.DataFrame, known: Collection[str]) -> pd.DataFrame:
-    """A frame in the shape that `read_table` gives."""
-    frame = frame.set_axis(range(1, len(frame) + 1))
-    columns = {i: as_text(c) if column_key(h) in known else c for i, (h, c) in enumerate(frame.items())}
-    return pd.DataFrame(columns, frame.index).set_axis([str(heading) for heading in frame.columns], axis=1)
+def _numbered(frame: pd.DataFrame, known: Known) -> pd.DataFrame:
+    return with_text(frame.set_axis(range(1, len(frame) + 1)), known)

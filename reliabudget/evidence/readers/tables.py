@@ -5,7 +5,6 @@ import re
 import sys
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
@@ -27,15 +26,29 @@ MOST_ROWS_ABOVE_HEADER = 50
 MOST_COLUMNS = 2_000
 ZIP = b"PK\x03\x04"
 
+Known = Collection[str]  # The keys of the headings that a reader looks for
 
 _NO_DATA = ("```", "# ")
 _UNIT = r"[-–%$€£]|USD|EUR|m?s|seconds|min|minutes|\(.*\)|\[.*\]"
+_MEASURE = re.compile(
+    r"\b(costs?|price|amount|usd|eur|spend|tokens?|latency|duration|elapsed|ms|secs?|seconds|minutes|bytes|chars)\b"
+)
 
 
 def column_key(heading: object) -> str:
     """What is left of a name without its case, spacing or unit: "Task ID" and "task_id" are one."""
     text = unicodedata.normalize("NFKC", str(heading)).casefold()
     return re.sub(r"(?<=.)\([^()]*\)\s*$|[\W_]", "", text)
+
+
+def words_of(heading: str) -> str:
+    """A heading as words in lower case: "avgCost_USD" is "avg cost usd"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
+
+
+def is_measure(heading: str) -> bool:
+    """Whether a heading names a cost or a length of time."""
+    return bool(_MEASURE.search(words_of(heading)))
 
 
 def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -81,36 +94,34 @@ def open_archive(data: bytes, name: str, most_bytes: int) -> Iterator[zipfile.Zi
 
 
 def read_table(
-    data: bytes,
-    name: str,
-    known: Collection[str],
-    *,
-    keep_unknown: bool = False,
-    keep_percent: bool = False,
-    progress: Progress = lambda _: None,
+    data: bytes, name: str, known: Known, *, keep_percent: bool = False, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
-    """The table in a file, as text under its own headings, indexed by row number.
+    """The table in a file, under its own headings and indexed by row number.
 
-    The header is found by the `known` column keys. Other columns come back empty, unless they are kept.
+    The header is found by the `known` headings, and their columns are cleaned `as_text`.
     With `keep_percent`, a workbook's cell that shows 95% is read so, and not as 0.95.
     """
     refuse_old_workbook(data, name)
-    # Each brings a library that is slow to import.
     if data.startswith(ZIP) or name.lower().endswith(".xlsx"):
-        from reliabudget.evidence.formats import workbook
+        from reliabudget.evidence.formats import workbook  # openpyxl is slow to import.
 
         header, cells = workbook.read(data, name, known, keep_percent, progress)
     else:
         from reliabudget.evidence.formats import separated
 
-        header, cells = separated.read(data, name, known, keep_unknown, progress)
-    wanted = [i for i, heading in enumerate(header) if keep_unknown or column_key(heading) in known]
-    with ThreadPoolExecutor() as pool:  # Arrow lets other threads run, and this is most of a long read.
-        texts = dict(zip(wanted, pool.map(as_text, [cells[i] for i in wanted]), strict=True))
-    table = _data_rows(pd.DataFrame(texts, cells.index).iloc[1:], header, name)
-    blank = pd.Categorical.from_codes(np.full(len(table), -1, np.int8), pd.Index([], dtype=str))
-    columns = {i: table[i] if i in wanted else blank for i in range(len(header))}
-    return pd.DataFrame(columns, table.index).set_axis([heading.strip() for heading in header], axis=1)
+        header, cells = separated.read(data, name, known, progress)
+    return _data_rows(with_text(cells.set_axis([heading.strip() for heading in header], axis=1), known))
+
+
+def with_text(frame: pd.DataFrame, known: Known | None = None) -> pd.DataFrame:
+    """The frame with its `known` columns, or else all, `as_text`. No other column is left categorical."""
+    columns = [
+        as_text(column)
+        if known is None or column_key(heading) in known or column.dtype == "category"
+        else column
+        for heading, column in frame.items()
+    ]
+    return pd.DataFrame(dict(enumerate(columns)), frame.index).set_axis(frame.columns.map(str), axis=1)
 
 
 class Header(NamedTuple):
@@ -119,7 +130,7 @@ class Header(NamedTuple):
     rows_above: int = 0
 
 
-def header_among(rows: Iterable[Sequence[str]], known: Collection[str]) -> Header:
+def header_among(rows: Iterable[Sequence[str]], known: Known) -> Header:
     """Titles are narrower than a header, and data is no wider, even where it holds words like "pass"."""
     best = Header()
     for above, row in enumerate(islice(rows, MOST_ROWS_ABOVE_HEADER + 1)):
@@ -135,33 +146,22 @@ def check_width(name: str, columns: int) -> None:
         raise InputError(f"{name} is over the limit of {MOST_COLUMNS:,} columns. Remove some.")
 
 
-def _data_rows(table: pd.DataFrame, header: list[str], name: str) -> pd.DataFrame:
-    """The rows less gaps, comments, code fences, a row of units, and the headers of joined files."""
-    if table.columns.empty:
+def _data_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows less gaps, comments, code fences, footnotes, a row of units, and the headers of joined files."""
+    known = [(heading, column) for heading, column in table.items() if column.dtype == "category"]
+    if not known or table.empty:
         return table
-    filled = table.notna().to_numpy().sum(axis=1, dtype=np.int16)
-    skip, alone, is_header = filled == 0, np.flatnonzero(filled == 1), np.ones(len(table), bool)
-    for position, column in table.items():
-        if heading := header[int(str(position))].strip():
-            is_header &= (column == heading).to_numpy()
-        skip[alone] |= (
-            column.iloc[alone].astype(object).map(lambda cell: str(cell).startswith(_NO_DATA)).to_numpy(bool)
-        )
-    if (skip := skip | is_header).any():
-        table = table.loc[~skip]
+    filled = np.sum([column.notna() for _, column in known], axis=0, dtype=np.int16)
+    skip = np.all([column == heading for heading, column in known], axis=0)
+    sparse = with_text(table[filled <= 1])
+    cells = sparse.notna().sum(axis=1)
+    is_remark = np.any([each.str.startswith(_NO_DATA, na=False) for _, each in sparse.items()], axis=0)
+    is_footnote = sparse.index > table.index[filled > 0].max()
+    skip[filled <= 1] |= (cells == 0) | ((cells == 1) & (is_remark | is_footnote))
+    if skip.any():
+        table = table[~skip]
     if len(table) > 1 and all(
-        re.fullmatch(_UNIT, cell) for cell in table.head(1).astype(object).iloc[0].dropna()
+        re.fullmatch(_UNIT, cell) for cell in with_text(table.head(1)).iloc[0].dropna()
     ):
-        table = table.iloc[1:]
-    if len(table) > 1:
-        _refuse_totals(table, name)
+        return table.iloc[1:]
     return table
-
-
-def _refuse_totals(table: pd.DataFrame, name: str) -> None:
-    column = next(column for _, column in table.items() if pd.notna(column.iloc[-1]))
-    label = column.iloc[-1]
-    if column_key(label) in {"total", "totals", "grandtotal"} and (column == label).sum() == 1:
-        raise InputError(
-            f"{name}, row {table.index[-1]}: looks like a row of totals. Delete it, or rename it."
-        )

@@ -1,6 +1,7 @@
 """Rows reduced to counts in the engine that holds them, with each trial counted once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -9,34 +10,32 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.readers.columns import Cells, select
-from reliabudget.evidence.readers.sources import Source
-from reliabudget.evidence.readers.tables import as_text
+from reliabudget.evidence.readers.cells import Cells
+from reliabudget.evidence.readers.sources import collected
+from reliabudget.evidence.readers.tables import with_text
+from reliabudget.words import plural
 
 
-def tally(source: Source, headings: Mapping[str, str], identity: Sequence[str]) -> Cells:
-    """Each distinct row, with how many `rows` are like it and how many more are only `copies`.
+def tally(cells: Cells, dropped: Sequence[str] = (), identity: Sequence[str] = ()) -> Cells:
+    """Each distinct row, less the `dropped` columns, with how many `rows` are like it.
 
-    No two rows may share an `identity`, unless one is a copy of the other. Columns that number the trials
-    serve only for that, so what leaves the engine is a few rows a task.
+    No two rows may share an `identity` unless one is a copy of the other, which is left out with a note.
     """
-    kept = [role for role in headings if not role.startswith("trial")]
-    if isinstance(source.frame, pd.DataFrame):  # On its codes, which is several times faster than a group-by.
-        table = select(source, headings).reset_index(names="place")
-        groups = pd.factorize(_row_keys(table, kept))[0]
+    kept = [role for role in cells.headings if role not in dropped]
+    if cells.table.engine is None:
+        frame = cells.frame
+        if identity and not np.diff(np.sort(_row_keys(frame, identity))).all():
+            frame = _less_copies(nw.from_native(frame.reset_index(names="place")).lazy(), cells, identity)
+            frame = collected(frame).set_index("place").sort_index()
+        # On the codes of the text, which is several times faster than a group-by.
+        groups = pd.factorize(_row_keys(frame, kept))[0]
         firsts = np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
-        counts = table[[*kept, "place"]].iloc[firsts].assign(rows=np.bincount(groups))
-        frame = nw.from_native(table).lazy()
-        repeats = bool(identity) and not np.diff(np.sort(_row_keys(table, identity))).all()
-    else:
-        frame = source.frame.select(**{role: nw.col(heading) for role, heading in headings.items()})
-        counts = _collected(frame.group_by(*kept).agg(nw.len().alias("rows")), kept)
-        repeats = bool(identity) and not _repeated(frame, identity).head(1).collect().is_empty()
-    counts = counts.assign(copies=0)
-    if repeats:
-        numbered = frame.drop_nulls(["task", *(role for role in identity if role not in kept)])
-        counts = _less_copies(counts, numbered, source, list(headings), identity, kept)
-    return Cells(source, headings, counts.set_index("place").sort_index() if source.unit else counts)
+        return replace(cells, frame=frame[kept].iloc[firsts].assign(rows=np.bincount(groups)))
+    rows = cells.table.engine.select(**{role: nw.col(each) for role, each in cells.headings.items()})
+    if identity:
+        rows = _less_copies(rows.with_columns(place=nw.lit(0)), cells, identity)
+    counts = collected(rows.group_by(*kept).agg(nw.len().alias("rows")))
+    return replace(cells, frame=with_text(counts[kept]).assign(rows=counts["rows"].astype(np.int64)))
 
 
 def _row_keys(table: pd.DataFrame, roles: Sequence[str]) -> NDArray[np.int64]:
@@ -50,34 +49,20 @@ def _row_keys(table: pd.DataFrame, roles: Sequence[str]) -> NDArray[np.int64]:
     return keys
 
 
-def _repeated(frame: Any, roles: Sequence[str]) -> Any:
-    return frame.group_by(*roles).agg(nw.len().alias("rows")).filter(nw.col("rows") > 1)
-
-
-def _collected(frame: Any, roles: Sequence[str]) -> pd.DataFrame:
-    table: pd.DataFrame = frame.collect().to_pandas().reset_index(drop=True)
-    return table.assign(**{role: as_text(table[role]) for role in roles})
-
-
-def _less_copies(
-    counts: pd.DataFrame,
-    frame: Any,
-    source: Source,
-    roles: list[str],
-    identity: Sequence[str],
-    kept: list[str],
-) -> pd.DataFrame:
-    distinct = frame.group_by(*roles).agg(nw.len().alias("rows"))
-    for _, clash in _collected(_repeated(distinct, identity).head(1), identity).iterrows():
-        trial = "".join(f", trial {quoted(clash[role])}" for role in identity if role not in kept)
+def _less_copies(rows: Any, cells: Cells, identity: Sequence[str]) -> Any:
+    """A row with no task or no trial's number is a copy of none."""
+    trials = cells.all_of("trial")
+    is_unnumbered = nw.any_horizontal(nw.col("task", *trials).is_null(), ignore_nulls=False)
+    numbered = rows.filter(~is_unnumbered)
+    distinct = numbered.group_by(*cells.headings).agg(nw.col("place").min(), nw.len().alias("rows"))
+    clashes = distinct.group_by(*identity).agg(nw.len().alias("rows")).filter(nw.col("rows") > 1)
+    if len(clash := collected(clashes.head(1))):
+        trial = "".join(f", trial {quoted(clash[role][0])}" for role in trials)
         raise InputError(
-            f"{source.name} has rows for task {quoted(clash['task'])}{trial} that disagree. Keep one, "
+            f"{cells.table.name} has rows for task {quoted(clash['task'][0])}{trial} that disagree. Keep one, "
             "number the trials apart, or name the column that tells them apart as a system."
         )
-    extra = distinct.with_columns(copies=nw.col("rows") - 1).group_by(*kept).agg(nw.col("copies").sum())
-    both = pd.concat([counts, _collected(extra, kept)]).groupby(kept, observed=True, dropna=False)
-    merged = both.agg({"rows": "sum", "copies": "sum"} | ({"place": "min"} if source.unit else {}))
-    merged = merged.astype("int64").reset_index()
-    return merged.assign(
-        rows=merged["rows"] - merged["copies"], **{role: as_text(merged[role]) for role in kept}
-    )
+    if copies := collected(distinct.select((nw.col("rows") - 1).sum())).fillna(0)["rows"][0]:
+        cells.notes.append(f"{plural(int(copies), 'duplicate row')} left out.")
+    columns = [*cells.headings, "place"]
+    return nw.concat([distinct.select(columns), rows.filter(is_unnumbered).select(columns)])

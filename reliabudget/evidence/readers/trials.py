@@ -1,4 +1,4 @@
-"""The trials in eval results: which column says what, and how many trials got each grade."""
+"""The table of runs: which column says what, and how many trials of each task got each grade."""
 
 import re
 from typing import Any, NamedTuple
@@ -8,42 +8,120 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.readers.columns import Cells, Named, Roles, UnclearColumn, missing_column
-from reliabudget.evidence.readers.scores import COUNT, Grade, amount, grade, is_set, meaning_of_p
-from reliabudget.evidence.readers.sources import FORMATS, Source, open_source
+from reliabudget.evidence.readers.cells import Cells
+from reliabudget.evidence.readers.questions import Answer, Options, Question
+from reliabudget.evidence.readers.reader import IGNORE, Columns, Kind, Role, open_table, read_cells
+from reliabudget.evidence.readers.scores import COUNT, Grade, amount, grade, is_set
+from reliabudget.evidence.readers.sources import Table
 from reliabudget.evidence.readers.tables import column_key
 from reliabudget.evidence.readers.tally import tally
+from reliabudget.evidence.readers.unused import GRADE_HEADING
 from reliabudget.progress import Progress
 
 MOST_SYSTEMS = 1_000
 
 PERTURBATION = "perturbation perturbation_level"
 FAULT_RATE = "fault_rate fault_level"
-USUAL_NAMES = {
-    "task": "task_id instance_id problem_id question_id case_id test_id example_id item_id scenario_id "
-    "doc_id task task_name test_case case test test_name scenario problem sample_id id question sample name",
-    "trial": "trial trial_id trial_index trial_number epoch attempt repeat repetition rep run run_id seed",
-    "success": "success passed pass is_success succeeded correct is_correct resolved solved ok pass_fail "
-    "score_binarized reward score result outcome verdict grade status",
-    "n": "n trials n_trials num_trials attempts runs n_runs num_runs n_samples num_samples total count",
-    "successes": "successes n_success n_successes num_successes passes n_passed num_passed n_correct "
-    "num_correct c passed correct success",
-    "error": "error errored is_error exception error_message",
-    "category": "failure_category failure_type failure_mode failure_reason error_category error_type "
-    "category",
-    "compliant": "compliant policy_compliant policy_compliance compliance policy_ok policy_pass",
-    "violation": "policy_violation policy_violations violation violations",
-    "length": "task_length human_minutes length minutes",
-    "system": "system model model_name model_id agent agent_name provider variant scorer grader judge prompt "
-    f"prompt_id prompt_label prompt_name prompt_version temperature {PERTURBATION} {FAULT_RATE}",
-}
 COUNTS = ("passes", "failed", "partial", "errored", "unscored", "skipped")  # In the order of `Grade`.
 
 # Each system's label, its value in each column, and the positions of its rows.
 Systems = dict[str, tuple[dict[str, str], NDArray[np.intp]]]
 
-_INSPECT_FRAME = {"sampleid", "evalid", "id", "epoch"}
-_GRADE_HEADING = re.compile("correct|score|grade|accura|pass|match|judge|reward|feedback|verdict")
+_ROLES = {
+    "task": Role(
+        "the task",
+        "task_id instance_id problem_id question_id case_id test_id example_id item_id scenario_id doc_id "
+        "task task_name test_case case test test_name scenario problem sample_id id question sample name",
+    ),
+    "trial": Role(
+        "the trial's number",
+        "trial trial_id trial_index trial_number epoch attempt repeat repetition rep run run_id seed",
+        several=True,
+    ),
+    "success": Role(
+        "pass or fail",
+        "success passed pass is_success succeeded correct is_correct resolved solved ok pass_fail "
+        "score_binarized reward score result outcome verdict grade status",
+        several=True,
+    ),
+    "n": Role(
+        "the task's number of trials",
+        "n trials n_trials num_trials attempts runs n_runs num_runs n_samples num_samples total count",
+    ),
+    "successes": Role(
+        "the task's number of passes",
+        "successes n_success n_successes num_successes passes n_passed num_passed n_correct num_correct c "
+        "passed correct success",
+    ),
+    "count": Role("the number of trials with that result"),
+    "error": Role("an error", "error errored is_error exception error_message"),
+    "category": Role(
+        "the kind of failure",
+        "failure_category failure_type failure_mode failure_reason error_category error_type category",
+    ),
+    "compliant": Role(
+        "whether policy was followed",
+        "compliant policy_compliant policy_compliance compliance policy_ok policy_pass",
+    ),
+    "violation": Role("a breach of policy", "policy_violation policy_violations violation violations"),
+    "length": Role("the task's length", "task_length human_minutes length minutes"),
+    "system": Role(
+        "the model, prompt or scorer",
+        "system model model_name model_id agent agent_name provider variant scorer grader judge prompt "
+        f"prompt_id prompt_label prompt_name prompt_version temperature {PERTURBATION} {FAULT_RATE}",
+        several=True,
+    ),
+}
+
+
+def _arrange(table: Table, columns: Columns, options: Options) -> None:
+    """A row is a trial, a task with a column a trial, or a task with its counts."""
+    by_key = {column_key(heading): heading for heading in table.headings}
+    if by_key.keys() >= {"sampleid", "evalid", "id", "epoch"}:  # Inspect's sample_id is new in every epoch.
+        found = {"task": [by_key["id"]], "system": [by_key["evalid"]]}
+        columns |= {role: found[role] for role in found.keys() - options.keys()}
+    # "passed" beside "runs" is a count, but beside "trial" it is one trial's result.
+    plainly_counts = {*columns.get("successes", ())} - {*columns.get("success", ())}
+    plainly_trials = columns.keys() & {"trial", "count"} or options.get("success")
+    by_task = {"n", "successes"} <= columns.keys() and (
+        plainly_counts or options.get("n") or not plainly_trials
+    )
+    for role in ("success", "count", "error", "compliant", "violation") if by_task else ("n", "successes"):
+        columns.pop(role, None)
+    if not by_task and "success" not in options:
+        columns["success"] = _column_a_trial(table, columns) or columns.get("success", [])[:1]
+    for role in ("trial", "system"):
+        columns[role] = [each for each in columns.get(role, ()) if each not in columns.get("success", ())]
+
+
+def _column_a_trial(table: Table, columns: Columns) -> list[str]:
+    """Headings such as "trial 1" and "trial 2", or "success" and "success_2". "pass@2" is none."""
+    stems: dict[str, list[str]] = {}
+    for heading in table.headings:
+        if not re.search("[@^]", heading) and heading not in columns.get("ignore", ()):
+            stems.setdefault(column_key(heading).rstrip("0123456789"), []).append(heading)
+    usual = [*_ROLES["success"].keys, *_ROLES["trial"].keys, "try", "sample"]
+    return next((stems[key] for key in usual if len(stems.get(key, ())) > 1), [])
+
+
+def _may_be_counted(cells: Cells) -> bool:
+    """Every task weighs the same, so counts could matter only where a task has several rows."""
+    return not cells.all_of("trial", "n", "count") and not cells.frame["task"].is_unique
+
+
+RUNS = Kind(
+    key="runs",
+    title="eval results",
+    shape="Runs are read from Inspect, promptfoo, τ-bench, τ²-bench, Harbor, Terminal-Bench, SWE-bench, DeepEval, "
+    "lm-evaluation-harness, EvalPlus, JUnit XML, and tables of task_id with success, or with n and successes.",
+    roles=_ROLES | IGNORE,
+    needs=(("task",), ("success", "successes")),
+    verdicts=("success", "error"),
+    counts=("count", "n", "successes"),
+    may_be_counted=_may_be_counted,
+    groups=("task", "system"),
+    arrange=_arrange,
+)
 
 
 class Trials(NamedTuple):
@@ -56,140 +134,110 @@ class Trials(NamedTuple):
 
 
 def read_trials(
-    source: Any,
-    filename: str | None,
-    progress: Progress | None,
-    pass_mark: float | None,
-    columns: dict[str, Named],
+    source: Any, filename: str | None, progress: Progress | None, pass_mark: float | None, options: Options
 ) -> Trials:
-    roles = Roles(USUAL_NAMES, columns)
-    table = open_source(source, filename, "trials", roles.keys | _INSPECT_FRAME, progress)
-    if table.shape == "traces" and not columns.get("success"):
-        raise UnclearColumn(
+    table = open_table(RUNS, source, filename, options, progress)
+    if table.shape == "traces" and not options.get("success"):
+        raise Question(
             f"{table.name} holds traces, which say what raised and not what was right. "
-            "Read it as steps, or name the field that grades a run: success=NAME."
+            "Read it as steps, or name the field that grades a run.",
+            role="success",
         )
-    if {*map(column_key, table.headings)} >= _INSPECT_FRAME:  # Its sample_id is new in every epoch.
-        roles = Roles(USUAL_NAMES, {"task": "id", "system": "eval_id"} | columns)
-    headings, notes = _choose_columns(table, roles)
-    numbered = "n" in headings or "trial0" in headings
-    identity = [role for role in headings if role.startswith(("task", "trial", "system"))] if numbered else []
-    rows = tally(table, headings, identity)
-    if rows.frame.empty:
-        raise InputError(f"{table.name} has a header but no rows.")
-    rows.refuse(rows.frame["task"].isna(), "task", "is empty. Every row needs its task.")
+    cells = read_cells(RUNS, table, options)
+    identity = cells.all_of("task", "trial", "system") if cells.all_of("n", "trial") else []
+    cells = tally(cells, cells.all_of("trial"), identity)
+    cells.refuse(cells.frame["task"].isna(), "task", "is empty. Every row needs its task.")
     if table.shape != "results":
-        rows.refuse_summary("task")
-        notes += rows.lookalikes("task")
-    if "n" in headings and not {"n", "successes"} & columns.keys():
-        _check_counts_are_meant(rows, roles)
-    if column_key(headings.get("success")) == "status" and "success" not in columns:
-        notes += _check_status_is_a_grade(rows)
-    return Trials(table.name, _counts(rows, pass_mark), _systems(rows), notes)
+        cells.notes.extend(cells.lookalikes("task"))
+        if (trials := len(cells.all_of("success"))) > 1:
+            cells.notes.append(f"Each row was read as {trials} trials, a column each.")
+        elif not identity and "count" not in cells.headings:
+            cells.notes.append("No column numbers the trials, so a row pasted twice would count twice.")
+    if "n" in cells.headings and not {"n", "successes"} & options.keys():
+        _check_counts_are_meant(cells)
+    if column_key(cells.headings.get("success")) == "status" and "success" not in options:
+        _check_status_is_a_grade(cells)
+    return Trials(table.name, _counts(cells, pass_mark), _systems(cells), cells.notes)
 
 
-def _choose_columns(table: Source, roles: Roles) -> tuple[dict[str, str], list[str]]:
-    """A heading for each role, and notes on what had to be assumed."""
-    found, notes = roles.find(table), []
-    # "passed" beside "runs" is a count, but beside "trial" it is one trial's result.
-    plainly_counts = {*found.get("successes", ())} - {*found.get("success", ())}
-    by_task = {"n", "successes"} <= found.keys() and bool(
-        plainly_counts or roles.named.get("n") or not ("trial" in found or roles.named.get("success"))
-    )
-    for unused in ("success", "error", "compliant", "violation") if by_task else ("n", "successes"):
-        found.pop(unused, None)
-    for role, what in {"task": "the task", "successes" if by_task else "success": "pass or fail"}.items():
-        if role not in found:
-            remedy = f"Name one ({role}=NAME), or use task_id with success, or with n and successes."
-            raise missing_column(table, what, f"{remedy} {FORMATS['trials']}")
-        if len(found[role]) > 1:
-            notes.append(
-                f"Column {quoted(found[role][0])} was read as {what}, and not {quoted(found[role][1])}."
-            )
-    if not by_task and "trial" not in found:
-        notes.append("No column numbers the trials, so a row pasted twice would count twice.")
-    several = {
-        f"{role}{i}": name for role in ("trial", "system") for i, name in enumerate(found.pop(role, ()))
-    }
-    headings = {role: names[0] for role, names in found.items()} | several
-    return headings, [
-        *table.notes,
-        *(() if table.shape == "results" else notes),
-    ]  # A tool's columns are sure.
-
-
-def _check_counts_are_meant(rows: Cells, roles: Roles) -> None:
+def _check_counts_are_meant(cells: Cells) -> None:
     """A column "passed" of 0 and 1 beside "attempts" may be one trial's result, and its retries."""
-    passed, n = rows.headings["successes"], rows.headings["n"]
-    several = {role: (rows.read(role, amount) > 1).any() for role in ("n", "successes")}
-    if column_key(passed) in roles.usual["success"] and several["n"] and not several["successes"]:
-        raise UnclearColumn(
-            f"{rows.source.name}, column {quoted(passed)}: is it one trial's result, or a count out of "
-            f"{quoted(n)}? Name it: success={passed}, or successes={passed}."
+    passed, n = cells.headings["successes"], cells.headings["n"]
+    several = {role: (cells.read(role, amount) > 1).any() for role in ("n", "successes")}
+    if column_key(passed) in _ROLES["success"].keys and several["n"] and not several["successes"]:
+        raise cells.question(
+            "successes",
+            f"is it one trial's result, or a count out of {quoted(n)}?",
+            Answer("One trial's result", {"success": passed}),
+            Answer("A count", {"successes": passed}),
         )
 
 
-def _check_status_is_a_grade(rows: Cells) -> list[str]:
+def _check_status_is_a_grade(cells: Cells) -> None:
     """A status of success or error, and never of pass or fail, may only say whether the run finished."""
-    status = rows.headings["success"]
-    spellings = {*map(column_key, rows.frame["success"].cat.categories)}
-    if not spellings & {"success", "succeeded", "ok"}:
-        return []
+    status = cells.headings["success"]
+    if not {*map(column_key, cells.frame["success"].cat.categories)} & {"success", "succeeded", "ok"}:
+        return
     doubt = "may say only that a run finished, and not that it was right"
-    for heading in rows.source.headings:
-        if heading not in rows.headings.values() and _GRADE_HEADING.search(column_key(heading)):
-            raise UnclearColumn(
-                f"{rows.source.name}, column {quoted(status)}: it {doubt}. "
-                f"Name the column that grades it: success={heading}, or success={status}."
-            )
-    return [f"Column {quoted(status)} was read as pass or fail. It {doubt}."]
+    if grades := [heading for heading in cells.unused if GRADE_HEADING.search(column_key(heading))]:
+        answers = [
+            Answer(f"The grade is under {quoted(each)}", {"success": each}) for each in (*grades[:3], status)
+        ]
+        raise cells.question("success", f"it {doubt}. Which column grades it?", *answers)
+    cells.notes.append(f"Column {quoted(status)} was read as pass or fail. It {doubt}.")
 
 
-def _counts(rows: Cells, pass_mark: float | None) -> pd.DataFrame:
+def _counts(cells: Cells, pass_mark: float | None) -> pd.DataFrame:
     """For each distinct row, how many trials got each grade."""
-    frame, repeats = rows.frame, rows.frame["rows"].to_numpy(np.int64)
-    counts = frame.filter(["task", "category", "length", "copies"]).assign(**dict.fromkeys(COUNTS, 0))
+    frame, repeats = cells.frame, cells.frame["rows"].to_numpy(np.int64)
+    counts = frame.filter(["task", "category", "length"]).assign(**dict.fromkeys(COUNTS, 0))
     if "n" in frame:
-        trials, passes = rows.read("n", COUNT.read), rows.read("successes", COUNT.read)
-        rows.refuse(passes > trials, "successes", "is more than the number of trials.")
+        trials, passes = cells.read("n", COUNT.read), cells.read("successes", COUNT.read)
+        cells.refuse(passes > trials, "successes", "is more than the number of trials.")
         return counts.assign(passes=passes * repeats, failed=(trials - passes) * repeats)
-    letters = meaning_of_p(frame["success"].cat.categories)
-    grades = rows.read("success", lambda text: grade(letters.get(text, text), pass_mark))
-    grades[rows.read("error", is_set) & (grades != Grade.PASSED) & (grades != Grade.SKIPPED)] = Grade.ERRORED
-    counts = counts.assign(
-        **{name: repeats * (grades == each) for name, each in zip(COUNTS, Grade, strict=True)}
-    )
+    if "count" in frame:
+        repeats = repeats * cells.read("count", COUNT.read)
+    grades = np.array([cells.grades(role, pass_mark) for role in cells.all_of("success")])
+    grades[cells.read("error", is_set) & (grades != Grade.PASSED) & (grades != Grade.SKIPPED)] = Grade.ERRORED
+    for name, each in zip(COUNTS, Grade, strict=True):
+        counts[name] = repeats * (grades == each).sum(axis=0)
     if "compliant" in frame or "violation" in frame:
-        policy = rows.read("compliant", grade) if "compliant" in frame else np.zeros(len(frame))
-        complied = (policy == Grade.PASSED) & ~rows.read("violation", is_set)
+        policy = cells.read("compliant", grade) if "compliant" in frame else np.zeros(len(frame))
+        complied = (policy == Grade.PASSED) & ~cells.read("violation", is_set)
         # A trial that broke off shows no violation only because nobody looked.
-        graded = (policy <= Grade.PARTIAL) & ((grades <= Grade.PARTIAL) | ~complied | ("compliant" in frame))
-        counts = counts.assign(graded=repeats * graded, complied=repeats * (complied & graded))
+        was_looked_at = (grades <= Grade.PARTIAL) | ~complied | ("compliant" in frame)
+        graded = repeats * ((policy <= Grade.PARTIAL) & was_looked_at).sum(axis=0)
+        counts = counts.assign(graded=graded, complied=graded * complied)
     return counts
 
 
-def _systems(rows: Cells) -> Systems:
-    frame = rows.frame
-    roles = [role for role in frame if str(role).startswith("system")]
-    for role in [role for role in roles if column_key(rows.headings[str(role)]) in ("prompt", "promptid")]:
-        if len(frame[["task", role]].drop_duplicates()) == frame["task"].nunique():
-            roles.remove(role)  # Each task has one prompt, so it is the task's own text.
+def _systems(cells: Cells) -> Systems:
+    frame, headings = cells.frame, cells.headings
+    roles = [role for role in cells.all_of("system") if not _is_the_tasks_own_text(cells, role)]
     if not roles:
         return {"all": ({}, np.arange(len(frame)))}
-    varying = [rows.headings[str(role)] for role in roles if frame[role].nunique(dropna=False) > 1]
+    varying = [headings[role] for role in roles if frame[role].nunique(dropna=False) > 1]
     numbers = frame.groupby(roles, observed=True, dropna=False, sort=False).ngroup().to_numpy()
     if numbers.max() >= MOST_SYSTEMS:
         raise InputError(
-            f"{rows.source.name} is over the limit of {MOST_SYSTEMS:,} systems, by {', '.join(varying)}. "
+            f"{cells.table.name} is over the limit of {MOST_SYSTEMS:,} systems, by {', '.join(varying)}. "
             "Remove a column that is no system."
         )
     groups = {}
     for number in range(numbers.max() + 1):
         at = np.flatnonzero(numbers == number)
-        cells = {rows.headings[str(role)]: frame[role].iloc[at[0]] for role in roles}
-        system = {heading: "(blank)" if pd.isna(cell) else cell for heading, cell in cells.items()}
-        parts = [
-            f"{heading}=" * (len(varying) > 1) + system[heading] for heading in varying or list(system)[:1]
-        ]
-        groups[", ".join(parts)] = system, at
+        values = {headings[role]: frame[role].iloc[at[0]] for role in roles}
+        system = {heading: "(blank)" if pd.isna(value) else value for heading, value in values.items()}
+        if len(varying) > 1:
+            label = ", ".join(f"{heading}={system[heading]}" for heading in varying)
+        else:
+            label = system[(varying or list(system))[0]]
+        groups[label] = system, at
     return dict(sorted(groups.items()))
+
+
+def _is_the_tasks_own_text(cells: Cells, role: str) -> bool:
+    """A column of prompts, where each task has just one."""
+    if column_key(cells.headings[role]) not in ("prompt", "promptid"):
+        return False
+    return len(cells.frame[["task", role]].drop_duplicates()) == cells.frame["task"].nunique()

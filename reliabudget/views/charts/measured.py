@@ -1,5 +1,6 @@
 """Charts of what was measured."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -7,9 +8,37 @@ import pandas as pd
 from reliabudget.evidence.calibration import Calibration
 from reliabudget.evidence.long_tasks import Horizons
 from reliabudget.evidence.meltdown import Meltdowns
+from reliabudget.evidence.production import ProductionCheck
 from reliabudget.evidence.runs import ALL_PASS, ANY_PASS, FORECAST, INDEPENDENT, Runs
-from reliabudget.views.charts.designs import DASH_DOT, DASHED, DOTTED, SOLID, Grid, Lines, point
-from reliabudget.views.charts.plot import BLUE, GREEN, GREY, ORANGE, PINK, RED, Plot, Rows, ranked
+from reliabudget.views.charts.designs import (
+    DASH_DOT,
+    DASHED,
+    DOTTED,
+    LABEL,
+    SOLID,
+    SPACED_LABELS,
+    TIP,
+    Grid,
+    Lines,
+    point,
+)
+from reliabudget.views.charts.plot import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PINK,
+    RED,
+    UNRANKED,
+    Plot,
+    Rows,
+    Spec,
+    category,
+    layer,
+    quantity,
+    ranked,
+)
 from reliabudget.words import number, percent, plural, short
 
 
@@ -73,6 +102,43 @@ def calibration_plot(calibration: Calibration) -> Plot:
     return design.plot(
         "Predicted against measured", series, dots=series[names["measured"]], band=_band(table, "k")
     )._replace(notes=table.attrs["notes"])
+
+
+@dataclass(frozen=True)
+class Periods:
+    """A rate in each period with its interval, beside the level that was predicted."""
+
+    y_title: str
+    height: int = 190
+
+    def layers(self) -> list[Spec]:
+        y_axis, x_axis = {"format": "~%", "tickCount": 5}, {"labelExpr": UNRANKED, "labelAngle": 0}
+        level = {"y": quantity("y", title=self.y_title, axis=y_axis, scale={"zero": False})}
+        place = level | {"x": category("period", title=None, axis=x_axis | SPACED_LABELS)}
+        marked = place | TIP | {"color": category("colour", scale=None)}
+        return [
+            layer("rules", "rule", level, color=INK, opacity=0.55, strokeDash=[6, 3]),
+            layer("rules", "text", level | LABEL, x="width", align="left", dx=5),
+            layer("periods", "rule", marked | {"y": quantity("low"), "y2": {"field": "high"}}, strokeWidth=2),
+            layer("periods", "circle", marked, size=60, opacity=1, aria=True),
+            layer("periods", "text", place | LABEL, align="right", dx=-7),
+        ]
+
+
+def production_plot(found: ProductionCheck) -> Plot:
+    """A log with no periods is one period."""
+    at, rows = found.watched, []
+    for rank, (label, rates) in enumerate((found.periods or {"All runs": found.rates}).items()):
+        rate = rates[at]
+        _, observed, interval, runs, verdict = rate.cells()
+        row = {"period": ranked(rank, short(label.partition(" to ")[0], 18)), "y": rate.runs / rate.total}
+        row |= {"low": rate.low, "high": rate.high, "tip": f"{label}: {observed} ({interval}; {runs} runs)"}
+        rows.append(
+            row | ({"colour": RED, "label": verdict} if verdict == "worse" else {"colour": BLUE, "label": ""})
+        )
+    rules = [{"y": rate.predicted, "label": f"Design {percent(rate.predicted)}"}]
+    title = f"“{rate.label}” in production, with 99% intervals"
+    return Plot(title, Periods("Share of runs"), {"periods": rows, "rules": rules}, notes=found.log.notes)
 
 
 def horizons_plot(horizons: Horizons) -> Plot:

@@ -4,11 +4,11 @@ from typing import Any, ClassVar
 
 from reliabudget.analysis.outcomes import success
 from reliabudget.design.blocks import Workflow
-from reliabudget.design.files.spreadsheets import table_bytes
 from reliabudget.design.record import Record, declared, spec
 from reliabudget.design.values import Count
 from reliabudget.evidence.filling import fill_steps
-from reliabudget.evidence.grades import HOW_TO_GRADE, USUAL_NAMES, Grades, empty_sheet, read_grades
+from reliabudget.evidence.grades import GRADES, Grades, read_grades
+from reliabudget.evidence.grading_sheet import HOW_TO_GRADE, sheet_bytes
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.evidence.columns import columns_form, named_in
 from reliabudget.widgets.tabs.section import Section
@@ -23,7 +23,7 @@ class Sheet(Record):
 
 
 def _sheet(flow: Workflow, size: Sheet) -> bytes:
-    return table_bytes(empty_sheet(flow, size.tasks, size.trials), ".xlsx")
+    return sheet_bytes(flow, size.tasks, size.trials, ".xlsx")
 
 
 def _read(filename: str, data: bytes, columns: Record) -> Grades:
@@ -46,7 +46,7 @@ class Grading(Section):
 
     def on_forget_grades(self) -> None:
         self.file: tuple[str, bytes] | None = None
-        self.columns = columns_form("grade columns", USUAL_NAMES)
+        self.columns = columns_form("grade columns", GRADES.roles)
         self.forms = [self.size, self.columns]
 
     def on_grades(self, filename: str, size: int) -> None:
@@ -59,7 +59,7 @@ class Grading(Section):
         background = self.workspace.background
         read = background(_read, *self.file, self.columns.record) if self.file else None
         return {
-            "how": HOW_TO_GRADE,
+            "how": " ".join(HOW_TO_GRADE),
             "size": self.size,
             "columns": self.columns,
             "read": read,

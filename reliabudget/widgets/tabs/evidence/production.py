@@ -3,9 +3,10 @@
 from typing import Any
 
 from reliabudget.design.record import Record
-from reliabudget.evidence.endings import ENDINGS, USUAL_NAMES, Endings, UnknownWords, read_endings
-from reliabudget.evidence.production import MEANINGS, check_against
+from reliabudget.evidence.outcome_log import LOG, MEANINGS, OutcomeLog, read_log
+from reliabudget.evidence.production import check_against
 from reliabudget.evidence.readers import calls
+from reliabudget.evidence.readers.questions import Question
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.tabs.evidence.columns import columns_form, named_in
 from reliabudget.widgets.tabs.evidence.uploads import steps_in
@@ -23,18 +24,20 @@ class Meanings(Form[Record]):
         self.given: dict[str, str] = {}
 
     def set(self, key: str, value: Any) -> None:
-        if value in ENDINGS:
+        if value in MEANINGS:
             self.given[key] = value
 
 
 def _read(
     filename: str, data: bytes, given: tuple[tuple[str, str], ...], columns: Record
-) -> tuple[Endings | None, dict[str, str]]:
+) -> tuple[OutcomeLog | None, dict[str, str]]:
     """The log, once every word has a meaning, and the words."""
     try:
-        log = read_endings(data, dict(given), named_in(columns), filename)
-    except UnknownWords as error:
-        return None, error.meanings
+        log = read_log(data, filename=filename, mapping=dict(given), **named_in(columns))
+    except Question as error:
+        if not error.words:
+            raise
+        return None, dict.fromkeys(error.words, "") | dict(given)
     return log, log.meanings
 
 
@@ -49,8 +52,8 @@ class Production(Section):
     def on_forget_log(self) -> None:
         self.files: dict[str, tuple[str, bytes]] = {}  # By role: runs or steps
         self.meanings = Meanings()
-        self.columns = columns_form("log columns", USUAL_NAMES)
-        self.step_columns = columns_form("step columns", calls.USUAL_NAMES)
+        self.columns = columns_form("log columns", LOG.roles)
+        self.step_columns = columns_form("step columns", calls.STEPS.roles)
         self.forms = [self.meanings, self.columns, self.step_columns]
 
     def on_log(self, filename: str, size: int, role: str) -> None:

@@ -84,8 +84,8 @@ class Uploads(Section):
         self.files: dict[str, tuple[str, bytes]] = {}  # By role: runs, baseline or traces
         self.picked: dict[str, str] = {}
         self.reading = Form("reading", Reading("uploads"))
-        self.run_columns = columns_form("run columns", trials.USUAL_NAMES)
-        self.call_columns = columns_form("call columns", calls.USUAL_NAMES)
+        self.run_columns = columns_form("run columns", trials.RUNS.roles)
+        self.call_columns = columns_form("call columns", calls.STEPS.roles)
         self.forms = [self.reading, self.run_columns, self.call_columns]
         self.by = "systematic"
         self._to_fit: Workflow | None = None  # A fit takes seconds, so it is made on request.
