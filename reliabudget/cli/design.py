@@ -111,7 +111,7 @@ def diagram(
     ] = None,
 ) -> None:
     """Turn a diagram into a design file, or bring a design up to date with it and list what changed."""
-    from reliabudget.advice.changes import changes
+    from reliabudget.analysis.changes import changes
 
     if over:
         before = rb.load(over)

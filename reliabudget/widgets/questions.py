@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from reliabudget.advice.changes import changes
+from reliabudget.analysis.changes import changes
 from reliabudget.design.blocks import Block, Branch, ForEach, Gate, Loop, Step, Workflow
 from reliabudget.design.diagrams import answers
 from reliabudget.design.diagrams.following import followed, step_names
