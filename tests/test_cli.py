@@ -9,22 +9,20 @@ from unittest.mock import Mock
 import pytest
 
 import reliabudget as rb
-from reliabudget.cli import main
 from reliabudget.cli.launch import copy_notebooks
+from reliabudget.words import percent
+from tests.commands import status_of
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
     for name in ("refund", "invoice-agent"):
         rb.save(rb.example(name), f"{name}.yaml")
+    rb.save(rb.assume_repeats(rb.example("refund"), 0, 0), "textbook.yaml")
 
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["reliabudget", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
+        return status_of(*arguments), *capsys.readouterr()
 
     return run
 
@@ -32,8 +30,8 @@ def run(tmp_path, monkeypatch, capsys):
 def test_evaluate(run):
     status, out, _ = run("evaluate", "refund.yaml")
     assert status == 0
-    assert "963 succeed" in out
-    assert "success could be" in out
+    assert all(percent(each) in out for each in rb.interval(rb.example()))
+    assert "963 succeed" in run("evaluate", "textbook.yaml")[1]
     figures, result = json.loads(run("evaluate", "refund.yaml", "--json")[1]), rb.evaluate(rb.example())
     assert all(
         figures[key] == getattr(result, key)
@@ -53,7 +51,7 @@ def test_names_reach_the_terminal_as_text(run):
 
 
 def test_check_passes_and_fails(run):
-    assert run("check", "refund.yaml")[0] == 0
+    assert [run("check", name)[0] for name in ("textbook.yaml", "refund.yaml")] == [0, 1]
     status, out, _ = run("check", "invoice-agent.yaml")
     assert status == 1
     assert "FAIL  Acts twice" in out
@@ -142,10 +140,11 @@ def test_a_full_disk_is_one_line_and_leaves_nothing_behind(run, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
 
     rb.save(rb.Workflow(steps=[rb.Code("Enough rows to fill a buffer")] * 300), "refund.yaml")
+    before = {*tmp_path.iterdir()}
     done = in_a_process("evaluate", "refund.yaml", "--table", "o.xlsx", preexec_fn=fill_the_disk)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
     assert done.stderr.startswith("o.xlsx: cannot be written")
-    assert len(list(tmp_path.iterdir())) == 2
+    assert {*tmp_path.iterdir()} == before
     with Path("out.json").open("w") as out:
         done = in_a_process("schema", stdout=out, preexec_fn=fill_the_disk)
     assert (done.returncode, done.stderr) == (2, "The output cannot be written (File too large).\n")
@@ -154,7 +153,7 @@ def test_a_full_disk_is_one_line_and_leaves_nothing_behind(run, tmp_path):
 def test_a_reader_that_stops_early_does_not_change_the_status(run):
     read, write = os.pipe()
     os.close(read)
-    done = in_a_process("check", "refund.yaml", stdout=write)
+    done = in_a_process("check", "textbook.yaml", stdout=write)
     os.close(write)
     assert (done.returncode, done.stderr) == (0, "")
 
@@ -181,9 +180,9 @@ def test_modelling_loads_no_widget_or_chart_library():
         "report refund.yaml -o invoice-agent.yaml",
         "report refund.yaml -o same.html",
         "evaluate refund.yaml --table invoice-agent.yaml",
-        "plan invoice-agent.yaml -o invoice-agent.yaml",
-        "plan invoice-agent.yaml -o runs.json",
-        "plan invoice-agent.yaml -o runs.csv",
+        "plan textbook.yaml -o textbook.yaml",
+        "plan textbook.yaml -o runs.json",
+        "plan textbook.yaml -o runs.csv",
     ],
 )
 def test_an_output_replaces_no_input_and_no_file_of_another_kind(run, command):
@@ -197,7 +196,6 @@ def test_an_output_replaces_no_input_and_no_file_of_another_kind(run, command):
 
 
 def test_an_output_replaces_the_last_one(run):
-    rb.save(rb.Workflow(steps=[rb.Code("Sure")]), "sure.yaml")
     for _ in range(2):
         assert run("evaluate", "refund.yaml", "--table", "budget.csv")[0] == 0
-        assert run("plan", "sure.yaml", "-o", "best.yaml")[0] == 0
+        assert run("plan", "textbook.yaml", "-o", "best.yaml")[0] == 0

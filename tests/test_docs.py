@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +9,7 @@ import pytest
 import reliabudget as rb
 from reliabudget.design.blocks import KINDS
 from reliabudget.design.record import specs
+from tests.commands import status_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,7 +22,7 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
+def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     text, names = page.read_text(encoding="utf-8"), {}
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
@@ -39,9 +38,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
                 if line.startswith("reliabudget ")
             ]
             for command in (each for each in commands if each[1] not in SERVERS):
-                done = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
-                assert done.returncode in (0, 1), done.stderr
-                assert "Traceback" not in done.stderr
+                assert status_of(*command[1:]) in (0, 1), (command, capsys.readouterr().err)
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         path = page.parent / (target or page.name)
         assert path.exists(), target

@@ -1,4 +1,4 @@
-"""How far a gate's predicted outcomes are from what real checks did to real samples, for docs/repeats.md."""
+"""How far a gate's predicted outcomes are from what real checks did to real samples."""
 
 import numpy as np
 import pandas as pd
@@ -40,10 +40,10 @@ def readings(tasks):
     blank = rb.Workflow(steps=[rb.Gate("Check", catch=0.5, steps=[rb.Model("Attempt", p=0.5)])])
     measured = rb.fill_steps(blank, as_grades(tasks)).workflow
     [gate] = measured.steps
-    fresh = blank.replace(
+    typical = blank.replace(
         steps=[gate.replace(same_verdict=None, steps=[gate.steps[0].replace(systematic=None)])]
     )
-    return dict(zip(READINGS, [fresh, rb.assume_repeats(fresh), measured], strict=True))
+    return dict(zip(READINGS, [rb.assume_repeats(typical, 0, 0), typical, measured], strict=True))
 
 
 def predicted(flow, attempts):

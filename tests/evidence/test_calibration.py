@@ -3,15 +3,22 @@ from pytest import approx
 
 from reliabudget.analysis.result import evaluate
 from reliabudget.design.blocks import Code, Gate, Loop, Model, Workflow
+from reliabudget.design.repeats import assume_repeats
 from reliabudget.evidence.calibration import calibrate
 from reliabudget.evidence.reading import read_runs
+from reliabudget.words import points
 
 ONE_STEP = Workflow(steps=[Model("Agent", p=0.9)])
 
 
+def by_correlation(flow, runs):
+    """With no failure that lasts, so that correlation alone explains what repeats."""
+    return calibrate(assume_repeats(flow, 0, 0), runs, by="correlation")
+
+
 @pytest.mark.parametrize(("steps", "correlation"), [(1, 0.59), (20, 0.27)])
 def test_airline_fits_a_smaller_correlation_in_a_longer_chain(airline, steps, correlation):
-    fit = calibrate(Workflow(steps=[Model("Step", p=0.95, repeat=steps)]), airline)
+    fit = by_correlation(Workflow(steps=[Model("Step", p=0.95, repeat=steps)]), airline)
     result = evaluate(fit.workflow)
     assert fit.matched
     assert fit.correlation == approx(correlation, abs=0.005)
@@ -27,7 +34,7 @@ def test_only_model_steps_and_loops_are_scaled_and_all_alike(airline):
     assert fit.scale == approx(1, abs=1e-5)
     assert (1 - gate.steps[0].p) / (1 - loop.p) == approx(10)
     assert (gate.steps[0].basis, gate.steps[0].source) == ("calibrated", "guess")
-    assert gate.steps[0].origin.startswith("fitted to The table, whose success could be")
+    assert airline.name in gate.steps[0].p.origin
     assert code == flow.steps[2]
 
 
@@ -45,19 +52,20 @@ def test_only_model_steps_and_loops_are_scaled_and_all_alike(airline):
     ],
 )
 def test_a_miss_says_how_far_and_why(runs_of, flow, passes, why):
-    fit = calibrate(flow, runs_of(passes, 4))
+    fit = by_correlation(flow, runs_of(passes, 4))
     assert not fit.matched
     assert why in fit.notes[0]
-    assert "points from the measured" in fit.notes[0]
+    gap = fit.table["gap"][fit.table["gap"].abs() > 5e-4].iloc[0]
+    assert points(gap) in fit.notes[0]
 
 
 def test_one_trial_a_task_leaves_correlation_alone(runs_of):
-    fit = calibrate(ONE_STEP.replace(correlation=0.3), runs_of([1, 1, 1, 0], 1))
+    fit = by_correlation(ONE_STEP.replace(correlation=0.3), runs_of([1, 1, 1, 0], 1))
     assert (fit.matched, fit.correlation, fit.scale) == (True, 0.3, approx(2.5))
 
 
 def test_one_steps_systematic_is_the_repeat_rate_of_the_runs(airline):
-    fit = calibrate(ONE_STEP, airline, by="systematic")
+    fit = calibrate(ONE_STEP, airline)
     [step] = fit.workflow.steps
     assert (step.p, step.systematic) == approx((0.42, (airline.pass_hat(2) - 0.42**2) / (0.42 * 0.58)))
     assert (fit.matched, fit.correlation, step.basis) == (True, 0, "calibrated")
@@ -90,7 +98,7 @@ def test_a_pass_2_out_of_reach_takes_the_nearest_end(runs_of, passes, end):
 
 def test_only_the_fit_by_correlation_flatters_a_longer_chain_and_it_warns(airline):
     flow = Workflow(steps=[Model("Turn", p=0.95, repeat=20)])
-    fits = calibrate(flow, airline, by="systematic"), calibrate(flow, airline)
+    fits = calibrate(flow, airline), by_correlation(flow, airline)
     longer = [evaluate(fit.workflow.replace(steps=fit.workflow.steps * 3)).success for fit in fits]
     assert longer[0] == approx(0.42**3) and longer[1] > 0.2
     assert ["20 cases of 20" in repr(fit) for fit in fits] == [False, True]
