@@ -38,6 +38,7 @@ def random_workflow(seed, *, kinds=tuple(KINDS), correlation=None, depth=3):
             outcome_costs={"escalated": dice.between(1, 20), "wrong_action": dice.between(20, 500)},
             runs_per_month=dice.randint(1, 10**6),
         ),
+        defaults=dice.some(0.3, systematic=dice.share(), same_verdict=dice.share()),
     )
 
 
@@ -149,7 +150,8 @@ class _Dice(random.Random):
     def branch(self, depth):
         cuts = sorted(self.randint(0, 20) for _ in range(self.randint(0, 2)))
         shares = [(high - low) / 20 for low, high in zip([0, *cuts], [*cuts, 20], strict=True)]
-        return {"paths": [Path(self.named("path"), share=s, steps=self.blocks(depth, 0, 2)) for s in shares]}
+        paths = [Path(self.named("path"), share=s, steps=self.blocks(depth, 0, 2)) for s in shares]
+        return {"paths": paths, "redrawn": self.made % 3 == 0}
 
     def parallel(self, depth):
         lanes = [Lane(self.named("lane"), steps=self.blocks(depth, 0, 2)) for _ in range(self.randint(1, 4))]

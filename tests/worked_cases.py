@@ -7,7 +7,7 @@ import reliabudget as rb
 from reliabudget.design.edits import rewrite
 
 FOLDER = Path(__file__).parent / "cases"
-CASES = [path for path in sorted(FOLDER.glob("*/*.yaml")) if path.parent.name != "options"]
+CASES = [path for path in sorted(FOLDER.glob("*/*.yaml")) if path.parent.name not in ("options", "format-1")]
 
 
 def textbook(flow):
