@@ -11,6 +11,7 @@ import stormpy
 from reliabudget.design.blocks import OUTCOMES, Approval, Gate, Model, Step
 
 _END = {outcome: place for place, outcome in enumerate(OUTCOMES)}
+_FLAGS = ("wrong", "raised", "lasting", "acted", "fixed", "catches", "alarms")
 _OVER = f"at<{len(OUTCOMES)}"
 _QUESTIONS = {outcome: f"P=? [F at={place}]" for outcome, place in _END.items()} | {
     "policy_violation": "P=? [F skipped]",
@@ -39,7 +40,7 @@ def storm_figures(flow, folder):
 def prism_program(flow):
     if flow.correlation:
         raise ValueError("A PRISM program has no task difficulty.")
-    writer = _Writer()
+    writer = _Writer(flow.repeats)
     end = writer.place()
     writer.jump(end, _END["silent_failure"], when="wrong0")
     writer.jump(end, _END["success"], when="!wrong0")
@@ -47,7 +48,7 @@ def prism_program(flow):
 
     lines = ["dtmc", "module run", f"at : [0..{writer.places}] init {start};", "skipped : bool init false;"]
     for level in range(flow.levels_inside + 1):
-        lines += [f"{flag}{level} : bool init false;" for flag in ("wrong", "raised", "lasting", "acted")]
+        lines += [f"{flag}{level} : bool init false;" for flag in _FLAGS]
         lines += [f"retried{level} : [0..101] init 0;", f"stuck{level} : [0..2] init 0;"]
     lines += [*writer.commands, f"[] {_OVER} -> true;", "endmodule"]
     for name in ("cost", "seconds"):
@@ -59,7 +60,8 @@ def prism_program(flow):
 class _Writer:
     """Writes blocks last to first. Each method is told where a run goes next, and returns where it starts."""
 
-    def __init__(self):
+    def __init__(self, defaults):
+        self.defaults = defaults
         self.places, self.commands, self.paid = len(OUTCOMES), [], []
 
     def place(self, paying=None, times=1):
@@ -79,6 +81,9 @@ class _Writer:
             f"[] at={place} & ({when}) -> {chance}:(at'={heads}) + 1-{chance}:(at'={tails});"
         )
         return place
+
+    def repeats(self, block, key):
+        return self.defaults[key] if getattr(block, key) is None else getattr(block, key)
 
     def marking(self, flag, to):
         return self.jump(self.place(), to, **{flag: "true"})
@@ -105,7 +110,7 @@ class _Writer:
         failed = self.toss(self.place(), step.loud, raising, silent)
 
         margin = step.ahead_by if isinstance(step, Model) else 1
-        lasts = (1 - step.p) * step.systematic
+        lasts = (1 - step.p) * self.repeats(step, "systematic")
         each_right = min(1, step.p / (1 - lasts)) if lasts < 1 else 0
         by_lead = [failed, *(self.place(paying=step) for _ in range(2 * margin - 1)), onward]
         for behind, here, ahead in zip(by_lead, by_lead[1:], by_lead[2:], strict=False):
@@ -128,6 +133,7 @@ class _Writer:
         names = ("wrong", "raised", "lasting", "acted", "retried", "stuck")
         wrong, raised, lasting, acted, retried, stuck = (f"{name}{level + 1}" for name in names)
         afresh = dict.fromkeys([wrong, raised, lasting, acted], "false")
+        fixed, catches, alarms = mind = [f"{name}{level + 1}" for name in ("fixed", "catches", "alarms")]
 
         def leaving(to, failed):
             handed_on = {
@@ -135,7 +141,14 @@ class _Writer:
                 f"acted{level}": f"(acted{level} | {acted})",
                 f"lasting{level}": f"(lasting{level} | ({failed} & ({lasting} | {stuck}>0)))",
             }
-            return self.jump(self.place(), to, **handed_on, **afresh, **{retried: 0, stuck: 0})
+            return self.jump(
+                self.place(),
+                to,
+                **handed_on,
+                **afresh,
+                **dict.fromkeys(mind, "false"),
+                **{retried: 0, stuck: 0},
+            )
 
         passes, raises = leaving(onward, failed=wrong), leaving(raising, failed="true")
         finished, check, flagged, discard = self.place(), self.place(paying=gate), self.place(), self.place()
@@ -149,9 +162,14 @@ class _Writer:
         self.jump(finished, attempt_raised, when=f"!{wrong} & {stuck}=2")
 
         earlier = _is_wrong(level) if gate.sees_earlier else "false"
-        self.toss(check, gate.catch, raises, passes, when=earlier)
-        self.toss(check, gate.catch, flagged, passes, when=f"!{earlier} & {wrong}")
-        self.toss(check, gate.false_alarm, flagged, passes, when=f"!{earlier} & !{wrong}")
+        for when, chance, always, to in (
+            (earlier, gate.catch, catches, raises),
+            (f"!{earlier} & {wrong}", gate.catch, catches, flagged),
+            (f"!{earlier} & !{wrong}", gate.false_alarm, alarms, flagged),
+        ):
+            self.toss(check, chance, to, passes, when=f"!{fixed} & {when}")
+            self.jump(check, to, when=f"{fixed} & {always} & {when}")
+            self.jump(check, passes, when=f"{fixed} & !{always} & {when}")
 
         spent = "false" if gate.fallback else f"({retried}={gate.retries})"
         self.jump(flagged, raises, when=spent)
@@ -164,7 +182,10 @@ class _Writer:
         }
         self.jump(discard, body, when=f"{retried}<{gate.retries}", **afresh, **sticking)
         self.jump(discard, fallback, when=f"{retried}={gate.retries}", **afresh, **sticking)
-        return body
+
+        decided = self.toss(self.place(), gate.false_alarm, self.marking(alarms, body), body)
+        decided = self.toss(self.place(), gate.catch, self.marking(catches, decided), decided)
+        return self.toss(self.place(), self.repeats(gate, "same_verdict"), self.marking(fixed, decided), body)
 
 
 def _is_wrong(level):

@@ -143,8 +143,9 @@ def guesses_in_words(numbers: list[Input]) -> str:
         return ""
     if len(distinct) == 1:
         return "Its one number is a guess"
-    some = f"All {guesses:,}" if guesses == len(distinct) else f"{guesses:,} of {len(distinct):,}"
-    return f"{some} numbers {'is a guess' if guesses == 1 else 'are guesses'}"
+    if guesses == len(distinct):
+        return "Both numbers are guesses" if guesses == 2 else f"All {guesses:,} numbers are guesses"
+    return f"{guesses:,} of {len(distinct):,} numbers {'is a guess' if guesses == 1 else 'are guesses'}"
 
 
 def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:

@@ -146,9 +146,8 @@ class Doubts:
             return []
         ends, value, limit = self.at_ends(metric), metric.of(self.flow, self.stated), metric.limit(self.flow)
         passes = np.broadcast_to(metric.margin(ends, limit) >= 0, ends.shape)
-        widths = [
-            float(f"{width:.11g}") for width in np.ptp(ends, axis=1)
-        ]  # Twins stay in the order written.
+        # Rounded, so that twins stay in the order written
+        widths = [float(f"{width:.11g}") for width in np.ptp(ends, axis=1)]
         moving = [i for i, width in enumerate(widths) if width > 1e-12 * value]
         moving.sort(key=lambda i: (passes[i, 0] == passes[i, 1], -widths[i]))
         return [self._firsts[i] for i in moving]

@@ -38,7 +38,7 @@ class Estimate(float):
     """A float that also holds its evidence.
 
     counts, range: its doubt, if it has its own: successes and trials, or a 90% interval.
-    basis: one of BASES. Counts are always measured.
+    basis: one of BASES. Unless it is stated, counts are measured and any other number is assumed.
     origin: what the tool that set it took it from.
     written: the text that it was typed as, where that is not a plain decimal.
     """
@@ -56,12 +56,12 @@ class Estimate(float):
         *,
         counts: tuple[int, int] | None = None,
         range: Ends | None = None,
-        basis: str = ASSUMED,
+        basis: str | None = None,
         origin: str = "",
     ) -> Self:
         number = super().__new__(cls, value)
         number.written, number.counts, number.range = written, counts, range
-        number.basis, number.origin = MEASURED if counts else basis, origin
+        number.basis, number.origin = basis or (MEASURED if counts else ASSUMED), origin
         return number
 
     @classmethod
@@ -87,7 +87,7 @@ class Estimate(float):
     @property
     def has_record(self) -> bool:
         """Whether its basis or origin says more than its value does."""
-        return bool(self.origin) or not (self.counts or self.basis == ASSUMED)
+        return bool(self.origin) or self.basis != (MEASURED if self.counts else ASSUMED)
 
     @property
     def ends(self) -> Ends:

@@ -58,6 +58,8 @@ class Calibration(Summarised):
     def summary(self) -> str:
         fitted = " and ".join(f"pass^{k}" for k in self.table["k"][self.table["fitted"]])
         verdict = f"That matches the measured {fitted}." if self.matched else f"No setting matches {fitted}."
+        if not self.scale:
+            return f"At their best estimate, model steps never fail. {verdict}"
         return f"Model steps fail {number(self.scale)}× as often, {self._repeats}. {verdict}"
 
     @property

@@ -32,10 +32,17 @@ def test_a_fraction_is_a_number_and_not_a_sample():
     assert (step.p, step.p.counts, step.basis, step.cost) == (0.95, None, "assumed", 0.25)
 
 
-def test_typing_a_number_resets_the_basis_and_keeps_the_source():
+def test_typing_a_number_resets_its_record_and_keeps_the_source():
     step = rb.Model("a", p=0.9, basis="required", source="mine", origin="was 80%")
-    assert step.edited(cost=1).basis == "required"
-    assert step.edited(p="9/10") == rb.Model("a", p="9/10", source="mine")
+    assert step.replace(cost=1).basis == "required"
+    assert step.replace(p="9/10") == rb.Model("a", p="9/10", source="mine")
+
+
+def test_typing_over_one_measured_number_leaves_the_others_alone():
+    graded = rb.Gate("g", catch=0.9, false_alarm=0.02, basis="measured", origin="grades.csv", steps=[])
+    [typed] = reopened(graded.replace(false_alarm=0.01))
+    assert (typed.false_alarm.basis, typed.false_alarm.origin) == ("assumed", "")
+    assert typed.catch == graded.catch
 
 
 @pytest.mark.parametrize(
@@ -54,7 +61,7 @@ def test_a_file_from_the_first_release_takes_its_basis_from_its_marks(p, source,
     text = f'version: 1\nsteps:\n  - {{kind: model, name: a, p: {p}, source: "{source}"}}\n'
     [step] = from_bytes(text.encode(), "old.yaml").steps
     assert (step.basis, step.source) == (basis, source)
-    [measured] = reopened(step.edited(p="9/10"))  # The old mark must not come back to life.
+    [measured] = reopened(step.replace(p="9/10"))  # The old mark must not come back to life.
     assert (measured.basis, measured.source) == ("measured", source)
 
 
@@ -66,7 +73,7 @@ def test_a_range_evaluates_to_its_median_and_is_saved_as_a_range(text):
     assert (step.p, step.p.range, step.basis) == (pytest.approx(21 / 22), (0.9, 0.98), "assumed")
 
 
-@pytest.mark.parametrize("text", ["98% to 90%", "0 to 0.5", "90% to 100%", "90 to 98", "90% to 90%"])
+@pytest.mark.parametrize("text", ["98% to 90%", "0 to 0.5", "90% to 100%", "90% to 90%"])
 def test_a_bad_range_says_what_a_good_one_is(text):
     with pytest.raises(rb.InputError, match="lower end first"):
         rb.Model("a", p=text)
@@ -78,10 +85,7 @@ def test_only_a_blocks_own_chances_take_a_range():
             make("90-98%")
 
 
-def test_typical_repeats_fill_only_what_is_unstated():
-    steps = rb.Model("a", p="47/50"), rb.Model("b", p=0.9, systematic=0), rb.Code("c", p=0.9)
-    gates = reopened(rb.Gate("g", catch=0.9, steps=steps), rb.Gate("h", catch=0.9, same_verdict=0, steps=[]))
-    filled, kept = rb.assume_repeats(rb.Workflow(steps=gates)).steps
-    assert (filled.same_verdict, kept.same_verdict) == (0.5, 0)
-    assert [step.systematic for step in filled.steps] == [2 / 3, 0, 0]
-    assert (filled.steps[0].basis, filled.steps[0].p.counts) == ("assumed", (47, 50))
+def test_assuming_repeats_sets_the_defaults_and_touches_no_block():
+    gates = reopened(rb.Gate("g", catch=0.9, same_verdict=0, steps=[rb.Model("a", p="47/50")]))
+    flow = rb.assume_repeats(rb.Workflow(steps=gates), 0.2, "10%")
+    assert (flow.defaults, flow.steps) == ({"systematic": 0.2, "same_verdict": 0.1}, gates)

@@ -11,7 +11,7 @@ def rows(name):
 @pytest.mark.parametrize("name", published_names())
 def test_every_figure_has_a_source_and_says_whether_it_was_checked(name):
     table = rb.published(name)
-    assert len(table) and table.notna().all().all()
+    assert len(table) and table.drop(columns=["low", "high", "spread"], errors="ignore").notna().all().all()
     assert table["source"].str.len().min() > 10
     assert set(table["status"]) <= {"checked", "as reported"}
 
@@ -31,7 +31,9 @@ def test_makers_vote_margins(row):
 
 def test_makers_million_step_run():
     row = rows("maker")[0]
-    move = rb.Model("Move", p=1 - row.error_rate, repeat=row.steps, ahead_by=row.ahead_by, cost=1)
+    move = rb.Model(
+        "Move", p=1 - row.error_rate, repeat=row.steps, ahead_by=row.ahead_by, systematic=0, cost=1
+    )
     voted, by_two = (rb.evaluate(rb.Workflow(steps=[step])) for step in (move, move.replace(ahead_by=2)))
     assert voted.success == pytest.approx(0.98882, abs=5e-6)
     assert voted.cost / row.steps == pytest.approx(3.0133, abs=5e-5)

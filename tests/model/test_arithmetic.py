@@ -9,10 +9,11 @@ from reliabudget.analysis.chains import gated_chain
 from reliabudget.analysis.compounding import most_steps, typical_step
 from reliabudget.analysis.consistency import by_correlation
 from reliabudget.analysis.course import on_course
+from tests.worked_cases import TEXTBOOK, textbook
 
 
 def chain(p, n, **fields):
-    return rb.evaluate(rb.Workflow(steps=[rb.Model("s", p=p, repeat=n, **fields)]))
+    return rb.evaluate(rb.Workflow(defaults=TEXTBOOK, steps=[rb.Model("s", p=p, repeat=n, **fields)]))
 
 
 def percents(chances):
@@ -21,7 +22,7 @@ def percents(chances):
 
 def gated(p, n, every, catch):
     return rb.evaluate(
-        gated_chain(rb.Model("s", p=p, repeat=n), every, rb.Gate("g", catch=catch, steps=[]))
+        textbook(gated_chain(rb.Model("s", p=p, repeat=n), every, rb.Gate("g", catch=catch, steps=[])))
     ).success
 
 
@@ -80,7 +81,9 @@ def test_a_million_steps_by_voting():
 
 
 def test_correlation_helps_a_bare_chain_and_undercuts_retries():
-    rows = by_correlation(gated_chain(rb.Model("s", p=0.95, repeat=20), 1, rb.Gate("g", catch=1, steps=[])))
+    rows = by_correlation(
+        textbook(gated_chain(rb.Model("s", p=0.95, repeat=20), 1, rb.Gate("g", catch=1, steps=[])))
+    )
     (_, gates_alone, bare_alone), (rho, gates_shared, bare_shared) = rows[0], rows[6]
     assert (rho, round(bare_alone, 2), round(bare_shared, 2)) == (0.6, 0.36, 0.71)
     assert gates_shared < gates_alone
@@ -98,7 +101,7 @@ def test_the_typical_step_counts_one_pass():
 
 def test_on_course_follows_the_first_attempt_and_comes_back_up():
     gate = rb.Gate("g", catch=1, steps=[rb.Model("m", p=0.9, repeat=2)])
-    course = on_course(rb.Workflow(steps=[gate, rb.Code("c", p=0.5)]))
+    course = on_course(rb.Workflow(defaults=TEXTBOOK, steps=[gate, rb.Code("c", p=0.5)]))
     assert [point.steps_done for point in course] == [0, 1, 2, 2, 3]
     assert [point.chance for point in course] == pytest.approx([1, 0.9, 0.81, 0.9639, 0.48195])
 

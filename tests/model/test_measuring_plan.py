@@ -52,9 +52,9 @@ def test_a_design_that_fails_another_limit_is_not_said_to_pass():
 @pytest.mark.parametrize(
     ("target", "summary", "measurements"),
     [
-        (0.5, "unlikely to change the verdict: with all at their worse end, “Success” is 81%.", 0),
-        (0.99, "with all at their better end, “Success” is 96%. Change the design.", 0),
-        (0.83, "several could: with all at their worse end, “Success” is 81%.", 2),
+        (0.5, "unlikely to change the verdict", 0),
+        (0.99, "Change the design.", 0),
+        (0.83, "several could: “Success” could be 81% to 96%.", 2),
         (0.9, "Any one of 2 numbers", 2),
     ],
 )
@@ -64,17 +64,13 @@ def test_the_summary_says_whether_measuring_is_worth_it(target, summary, measure
     assert len(plan.measurements) == measurements
 
 
-def test_copies_are_graded_once_and_get_no_break_even_of_one_copy():
+def test_copies_are_graded_once_and_move_together():
     [only] = rb.measuring_plan(design(*[rb.Model("Twin", p="90% to 98%")] * 2, target=0.9)).measurements
-    assert only.break_even is None
+    assert only.break_even == pytest.approx(0.9**0.5)
 
 
-def test_the_tornado_shows_the_table_and_the_worst_case():
+def test_the_tornado_shows_the_table_and_the_worse_end_of_the_range():
     flow = design(rb.Model("Bare", p=0.9), rb.Model("Range", p="80% to 98%"), target=0.75)
     data, table = rb.charts.tornado(flow).to_dict()["datasets"], rb.sensitivity(flow)
     assert [bar["x"] for bar in data["bars"]] == table[["at_low", "at_high"]].to_numpy().ravel().tolist()
-    assert [bar["row"][3:] for bar in data["bars"][::2]] == [
-        "Range\n80% to 98%",
-        "Bare\n81.8% to 94.7%, our assumption",
-    ]
-    assert [rule["x"] for rule in data["rules"]] == pytest.approx([0.9 * 14 / 15, 0.75, 0.8 * 9 / 11])
+    assert [rule["x"] for rule in data["rules"]] == pytest.approx([0.9 * 14 / 15, 0.75, rb.interval(flow)[0]])

@@ -1,28 +1,39 @@
 """What repeats is typical by default, and one range stands behind every verdict."""
 
+import json
+
 import pytest
+from typer.testing import CliRunner
 
 import reliabudget as rb
-from reliabudget.cli import main
+from reliabudget.cli import commands
 
 RETRIED = rb.Workflow(
     target=0.95, steps=[rb.Gate("Tests", catch=0.95, retries=3, steps=[rb.Model("Fix", p=0.7)])]
 )
 
 
+def checked(flow, folder, *flags):
+    rb.save(flow, folder / "design.yaml")
+    return CliRunner().invoke(commands, ["check", str(folder / "design.yaml"), *flags])
+
+
 def chain(*chances, **fields):
     return rb.Workflow(steps=[rb.Model(f"Step {i}", p=p) for i, p in enumerate(chances)], **fields)
 
 
-def test_a_gate_is_judged_with_typical_repeats_and_the_textbook_is_one_step_away(tmp_path, capsys):
-    rb.save(RETRIED, tmp_path / "typical.yaml")
-    rb.save(rb.assume_repeats(RETRIED, 0, 0), tmp_path / "textbook.yaml")
-    assert main(["check", str(tmp_path / "typical.yaml")]) == 1
-    printed = capsys.readouterr().out
-    assert "77.4%" in printed
-    assert all(f"{end:.1%}".replace(".0", "") in printed for end in rb.interval(RETRIED))
-    assert main(["check", str(tmp_path / "textbook.yaml")]) == 0
-    assert "97.3%" in capsys.readouterr().out
+def test_a_gate_is_judged_with_typical_repeats_and_the_textbook_is_one_step_away(tmp_path):
+    typical, textbook = checked(RETRIED, tmp_path), checked(rb.assume_repeats(RETRIED, 0, 0), tmp_path)
+    assert (typical.exit_code, textbook.exit_code) == (1, 0)
+    assert "77.4%" in typical.output
+    assert "97.3%" in textbook.output
+
+
+def test_check_gives_the_range(tmp_path):
+    ends = rb.interval(RETRIED)
+    assert all(f"{100 * end:.3g}%" in checked(RETRIED, tmp_path).output for end in ends)
+    [success] = json.loads(checked(RETRIED, tmp_path, "--json").output)["requirements"]
+    assert success["range"] == pytest.approx(ends)
 
 
 def test_each_default_is_one_guess_and_a_bare_chain_shows_neither():
@@ -69,16 +80,13 @@ def test_the_verdict_tells_surely_from_as_stated_and_then_names_what_to_measure(
     assert "Measure “Step 0”" in stated.verdict
 
 
-def test_a_limit_on_seconds_says_that_it_is_on_the_average(tmp_path, capsys):
+def test_a_limit_on_seconds_says_that_it_is_on_the_average(tmp_path):
     slow = rb.Gate("Retry", catch=1, retries=3, steps=[rb.Model("Call", p=0.8, seconds=10)])
-    rb.save(rb.Workflow(target=0.5, limits={"seconds": 15}, steps=[slow]), tmp_path / "slow.yaml")
-    main(["check", str(tmp_path / "slow.yaml")])
-    assert "on average" in capsys.readouterr().out
+    assert "on average" in checked(rb.Workflow(limits={"seconds": 15}, steps=[slow]), tmp_path).output
 
 
 def test_an_empty_design_passes_nothing(tmp_path):
-    rb.save(rb.Workflow(steps=[]), tmp_path / "empty.yaml")
-    assert main(["check", str(tmp_path / "empty.yaml")]) != 0
+    assert checked(rb.Workflow(steps=[]), tmp_path).exit_code != 0
     assert not rb.evaluate(rb.Workflow(steps=[])).meets_target
 
 

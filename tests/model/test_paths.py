@@ -9,8 +9,7 @@ from reliabudget.analysis.outcomes import side_by_side, what_if
 from reliabudget.design.blocks import OUTCOMES
 from reliabudget.design.edits import splice, walk
 from tests.random_workflows import random_workflow
-
-TEXTBOOK = {"systematic": 0, "same_verdict": 0}
+from tests.worked_cases import TEXTBOOK
 
 
 def router(name="Route", easy=0.99, hard=0.3, **fields):

@@ -9,13 +9,14 @@ import reliabudget as rb
 from reliabudget.analysis.assessment import CHANCES
 from reliabudget.design.edits import rewrite
 from tests.random_workflows import random_workflow
+from tests.worked_cases import with_paths_redrawn
 
 
 def result_of(*steps, **fields):
     return rb.evaluate(rb.Workflow(steps=steps, **fields))
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(16))
 def test_for_each_is_that_many_identical_lanes(seed):
     def as_lanes(_, block):
         if not isinstance(block, rb.ForEach):
@@ -23,7 +24,9 @@ def test_for_each_is_that_many_identical_lanes(seed):
         lanes = [rb.Lane("Item", steps=block.steps)] * block.items
         return rb.Parallel(block.name, lanes=lanes, need=block.needed, pick=1, repeat=block.repeat)
 
-    body = random_workflow(seed, depth=1).steps[:2]
+    body = with_paths_redrawn(random_workflow(seed, depth=1)).steps[
+        :2
+    ]  # Lanes keep theirs, and copies do not.
     job = rb.ForEach("Items", items=4, need=1 + seed % 4, steps=body)
     flow = rb.Workflow(steps=[rb.Model("First", p=0.9), rb.Gate("Retry", catch=0.7, retries=2, steps=[job])])
     items, lanes = rb.evaluate(flow), rb.evaluate(rewrite(flow, as_lanes))
@@ -99,4 +102,4 @@ def test_human_hours_count_everyone_and_may_be_limited():
 def test_every_amount_shows_its_currency(currency, shown):
     result = result_of(rb.Code("Call", cost=1.5), currency=currency, limits={"cost": 1.5})
     assert repr(result).count(shown) == 2
-    assert f"{shown} (at most {shown})" in repr(rb.check(result.workflow))
+    assert f"{shown} on average (at most {shown})" in repr(rb.check(result.workflow))

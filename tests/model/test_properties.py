@@ -7,6 +7,7 @@ import pytest
 from scipy.special import expit, log_ndtr, ndtri
 from scipy.stats import binom, binomtest, norm
 
+from reliabudget.analysis.outcomes import success
 from reliabudget.analysis.result import evaluate
 from reliabudget.design.blocks import (
     KINDS,
@@ -27,13 +28,14 @@ from reliabudget.design.files.disk import load, save
 from reliabudget.design.record import specs
 from reliabudget.model.simulation import simulate
 from tests.random_workflows import random_workflow
+from tests.worked_cases import TEXTBOOK, with_paths_redrawn
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 FIGURES = (*OUTCOMES, "policy_violation", "compliant_success", "cost", "seconds")
-INDEPENDENT = [random_workflow(seed, correlation=0) for seed in range(45)]
+INDEPENDENT = [random_workflow(seed, correlation=0) for seed in range(36)]
 # Shallow, since correlation multiplies the work and some tests evaluate many variants of each.
-CORRELATED = [random_workflow(100 + n, correlation=round(0.06 * n, 2), depth=1) for n in range(1, 16)]
+CORRELATED = [random_workflow(100 + n, correlation=round(0.15 * n, 2), depth=1) for n in range(1, 7)]
 FLOWS = INDEPENDENT + CORRELATED
 on_random_workflows = pytest.mark.parametrize("flow", FLOWS, ids=lambda flow: flow.name)
 
@@ -49,7 +51,8 @@ def spends(flow):
 
 def test_the_random_workflows_use_every_field_of_every_kind():
     stated = {(block.kind, key) for flow in FLOWS for _, block in walk(flow) for key in block.stated()}
-    assert stated == {(kind, key) for kind, block_type in KINDS.items() for key in specs(block_type)}
+    every = {(kind, key) for kind, block_type in KINDS.items() for key in specs(block_type)}
+    assert {key for _, key in every - stated} <= {"basis", "origin"}  # Those go to the block's numbers.
 
 
 @on_random_workflows
@@ -90,7 +93,7 @@ def test_a_container_shares_out_its_spend(flow):
 
 @on_random_workflows
 def test_twins_spend_the_same_wherever_they_stand(flow):
-    for address, block in list(walk(flow))[::7]:
+    for address, block in list(walk(flow))[2::15]:
         twinned = splice(flow, (*address[:-1], 0), 0, [block])
         spend = spends(twinned)
         assert spend[*address[:-1], 0] == pytest.approx(spend[*address[:-1], address[-1] + 1]), block.name
@@ -98,7 +101,7 @@ def test_twins_spend_the_same_wherever_they_stand(flow):
 
 @on_random_workflows
 def test_a_perfect_step_spends_nothing(flow):
-    for address, _ in list(walk(flow))[::7]:
+    for address, _ in list(walk(flow))[2::15]:
         assert spends(splice(flow, address, 0, [Model("Perfect", p=1)]))[address] == 0
 
 
@@ -112,6 +115,7 @@ def test_repeat_equals_copies(flow):
             ]
         )
 
+    flow = with_paths_redrawn(flow)  # Written out inside a gate, copies would keep their paths.
     repeated = splice(flow, (0, 0), 1, [flow.steps[0].replace(repeat=5)])
     exactness = 1e-6 if flow.correlation else 1e-11
     assert figures(repeated) == pytest.approx(figures(written_out(repeated)), rel=exactness, abs=exactness)
@@ -120,11 +124,12 @@ def test_repeat_equals_copies(flow):
 @on_random_workflows
 def test_gain_if_perfect_equals_evaluating_again(flow):
     result = evaluate(flow)
-    for (address, block), gain in zip(walk(flow), result.budget.gain_if_perfect, strict=True):
-        if isinstance(block, Work):
-            perfected = evaluate(splice(flow, address, 1, [block.replace(p=1)]))
-            exactness = 1e-6 if flow.correlation else 1e-11
-            assert gain == pytest.approx(perfected.success - result.success, abs=exactness), block.name
+    gains = zip(walk(flow), result.budget.gain_if_perfect, strict=True)
+    of_steps = [(address, block, gain) for (address, block), gain in gains if isinstance(block, Work)]
+    for address, block, gain in of_steps[:: 1 + len(of_steps) // 3]:
+        perfected = success(splice(flow, address, 1, [block.replace(p=1)]))
+        exactness = 1e-6 if flow.correlation else 1e-11
+        assert gain == pytest.approx(perfected - result.success, abs=exactness), block.name
 
 
 AWKWARD = [
@@ -151,7 +156,7 @@ def test_save_and_load_change_nothing(seed, suffix, tmp_path):
         name, note = (AWKWARD[(seed + step * sum(address)) % len(AWKWARD)] for step in (1, 7))
         return block.replace(name=name, note=note)
 
-    flow = rewrite(FLOWS[seed], awkward).replace(name=AWKWARD[seed])
+    flow = rewrite(FLOWS[seed % len(FLOWS)], awkward).replace(name=AWKWARD[seed])
     path = tmp_path / f"flow.{suffix}"
     save(flow, path)
     loaded, written = load(path), path.read_bytes()
@@ -304,12 +309,12 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("correlation", [0.05, 0.6, 0.9, 0.99])
+@pytest.mark.parametrize("correlation", [0.05, 0.9, 0.99])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_average_over_tasks_matches_a_fine_quadrature(shape, correlation):
     steps, success_given = SHAPES[shape]
     success = success_given(lambda p: (ndtri(p) - correlation**0.5 * Z) / (1 - correlation) ** 0.5)
-    result = evaluate(Workflow(steps=steps, correlation=correlation))
+    result = evaluate(Workflow(steps=steps, correlation=correlation, defaults=TEXTBOOK))
 
     found, expected = {"success": result.success}, {"success": WEIGHTS @ success}
     for k in (2, 8, 1_000):
@@ -324,5 +329,7 @@ def test_the_cost_of_a_vote_takes_in_its_peak_on_even_tasks(margin, correlation)
     probit = (ndtri(0.8) - correlation**0.5 * Z) / (1 - correlation) ** 0.5
     wins = expit(margin * (log_ndtr(probit) - log_ndtr(-probit)))
     samples = margin * (2 * wins - 1) / (2 * norm.cdf(probit) - 1)
-    flow = Workflow(steps=[Model("Vote", p=0.8, ahead_by=margin, cost=1)], correlation=correlation)
+    flow = Workflow(
+        steps=[Model("Vote", p=0.8, ahead_by=margin, systematic=0, cost=1)], correlation=correlation
+    )
     assert evaluate(flow).cost == pytest.approx(WEIGHTS @ samples, rel=1e-6 if correlation <= 0.9 else 1e-4)

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 import reliabudget as rb
-from reliabudget.analysis.sensitivity import FIGURES, sensitivity_of
+from reliabudget.analysis.sensitivity import SWUNG, sensitivity_of
 from reliabudget.analysis.varying import with_value
 from reliabudget.design.blocks import HARMS, OUTCOMES
 from tests.random_workflows import GATED, random_workflow
@@ -27,7 +27,7 @@ def near_its_limit(flow, figure):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_every_figure_is_that_of_the_one_change(seed):
-    figure = [*FIGURES, *["success"] * 4][seed % 12]
+    figure = [*SWUNG, *["success"] * 4][seed % 12]
     shape = (
         {"depth": 1, "correlation": 0.4, "kinds": GATED} if seed % 11 == 0 else {"depth": 2, "correlation": 0}
     )
@@ -42,9 +42,9 @@ def test_every_figure_is_that_of_the_one_change(seed):
 
         assert (swing.at_low, swing.at_high) == pytest.approx((at(swing.low), at(swing.high)), **close)
         if swing.break_even is not None:
-            assert at(swing.break_even) == pytest.approx(found.goal.limit, **close)
-        elif found.goal.limit:
-            assert len({at(value) > found.goal.limit for value in (0, 0.4, 0.8, 1)}) == 1
+            assert at(swing.break_even) == pytest.approx(found.limit, **close)
+        elif found.limit:
+            assert len({at(value) > found.limit for value in (0, 0.4, 0.8, 1)}) == 1
 
 
 def test_each_kind_of_number_moves_over_its_own_range():
@@ -73,7 +73,7 @@ def test_a_break_even_is_missing_without_a_limit_or_out_of_reach():
 
 
 def test_a_figure_that_rises_and_falls_gives_the_nearer_break_even():
-    vote = rb.Model("Vote", p=0.95, ahead_by=3, cost=1)  # A close vote takes the most samples.
+    vote = rb.Model("Vote", p=0.95, ahead_by=3, systematic=0, cost=1)  # A close vote takes the most samples.
     for p, side in ((0.95, 1), (0.05, -1)):
         flow = rb.Workflow(steps=[vote.replace(p=p)], limits={"cost": 6})
         swing = sensitivity_of(flow, "cost").swings[0]
@@ -89,9 +89,9 @@ def test_a_break_even_meets_the_target_however_steep():
     assert rb.evaluate(flow.replace(steps=[flow.steps[0].replace(p=turn)])).meets_target
 
 
-def test_twins_move_one_at_a_time():
+def test_twins_rest_on_one_guess_and_move_together():
     table = rb.sensitivity(rb.Workflow(steps=[rb.Model("Twin", p="80% to 90%")] * 2))
-    assert table.at_low.tolist() == pytest.approx([0.8 * 6 / 7] * 2)
+    assert table.at_low.tolist() == pytest.approx([0.8**2])
 
 
 def test_other_paths_make_room_for_a_share():
@@ -102,15 +102,6 @@ def test_other_paths_make_room_for_a_share():
     ]
     row = rb.sensitivity(rb.Workflow(steps=[rb.Branch("Route", paths=paths)])).set_index("name").loc["Person"]
     assert (row.field, row.high, row.at_high) == ("share", pytest.approx(1 / 3), pytest.approx(2 / 3 * 0.875))
-
-
-def test_the_worst_case_takes_each_guess_to_its_own_worse_end_and_leaves_counts():
-    steps = [rb.Model("Read", p="80% to 90%"), rb.Model("Counted", p="47/50")]
-    flow = rb.Workflow(steps=[*steps, rb.Approval("Clerk", catch="50% to 70%", false_alarm="1% to 5%")])
-    read, counted, clerk = sensitivity_of(flow).at_worst().steps
-    assert (read.p, counted, clerk.false_alarm) == (0.8, steps[1], 0.05)
-    clerk = sensitivity_of(flow, "silent_failure").at_worst().steps[2]
-    assert clerk.catch == 0.5
 
 
 def test_a_design_with_no_chances_gives_an_empty_table():

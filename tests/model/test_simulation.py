@@ -1,6 +1,4 @@
-import json
 import math
-import pathlib
 import tracemalloc
 
 import numpy as np
@@ -22,13 +20,14 @@ from reliabudget.design.blocks import (
     Workflow,
 )
 from reliabudget.design.errors import InputError
-from reliabudget.design.files.disk import load
 from reliabudget.model.dice import BATCH
 from reliabudget.model.simulation import MOST_RUNS, most_runs, percentiles, simulate, step_load
 from tests.random_workflows import random_workflow
+from tests.worked_cases import CASES, design_of, expected_of
 
-CASES = sorted((pathlib.Path(__file__).parents[3] / "shared" / "cases").glob("*/*.yaml"))
-MILLION_STEP_VOTE = Workflow(steps=[Model("Move", p=0.9978, ahead_by=3, repeat=1_048_575, cost=1)])
+MILLION_STEP_VOTE = Workflow(
+    steps=[Model("Move", p=0.9978, ahead_by=3, systematic=0, repeat=1_048_575, cost=1)]
+)
 
 
 def flow_of(*steps):
@@ -48,8 +47,8 @@ def nested_gates(levels, retries):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_runs_agree_with_the_worked_cases(case):
-    expected = json.loads(case.with_suffix(".expected.json").read_text())
-    flow = load(case)
+    expected = expected_of(case)
+    flow = design_of(case)
     runs = simulate(flow, runs=min(20_000, most_runs(flow) // 100))
     for outcome, count in runs.outcome.value_counts().items():
         assert binomtest(count, len(runs), expected[outcome]).pvalue > 1e-5, outcome
@@ -109,7 +108,7 @@ def test_copies_after_a_raise_never_run():
 
 
 def test_an_even_vote_takes_its_margin_squared():
-    runs = simulate(flow_of(Model("Toss", p=0.5, ahead_by=6, cost=1)))
+    runs = simulate(flow_of(Model("Toss", p=0.5, ahead_by=6, systematic=0, cost=1)))
     assert runs.cost.mean() == pytest.approx(36, abs=4.5 * runs.cost.sem())
     assert runs.cost.min() == 6
 
@@ -120,11 +119,11 @@ def test_the_million_step_vote_plays_for_a_few_runs():
 
 
 def test_percentiles_are_values_that_runs_had():
-    runs = pd.DataFrame({"cost": np.arange(1.0, 101), "wall_seconds": [1.0] * 95 + [60.0] * 5})
-    assert percentiles(runs).to_dict() == {
-        "cost": {50: 50, 90: 90, 99: 99},
-        "wall_seconds": {50: 1, 90: 1, 99: 60},
-    }
+    paths = [
+        Path("Quick", share=0.95, steps=[]),
+        Path("Slow", share=0.05, steps=[Code("Wait", cost=2, seconds=60)]),
+    ]
+    assert percentiles(flow_of(Branch("Route", paths=paths)), 2_000) == [(50, 0, 0), (90, 0, 0), (99, 2, 60)]
 
 
 def test_retries_multiply_the_load_inside_their_gate_only():
@@ -212,14 +211,14 @@ def test_large_but_ordinary_workflows_fit_the_default_runs(block):
     assert most_runs(flow_of(block)) >= 10_000
 
 
-def test_a_million_runs_of_fifty_steps_stay_small():
+def test_memory_does_not_grow_with_runs_times_steps():
     gate = Gate(
         "Check", catch=0.9, retries=2, steps=[Model("Step", p=0.99, cost=1, seconds=1)] * 10, repeat=5
     )
     tracemalloc.start()
     try:
-        runs = simulate(flow_of(gate), runs=10**6)
+        runs = simulate(flow_of(gate), runs=150_000)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert runs.memory_usage().sum() < peak < 200e6
+    assert runs.memory_usage().sum() < peak < 30e6

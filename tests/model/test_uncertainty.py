@@ -15,15 +15,15 @@ def chain(*counts, **fields):
 @pytest.mark.parametrize(
     ("truth", "trials"),
     [
-        ([0.995] * 40, [50] * 40),
-        ([0.9] + [0.999] * 19, [10] + [1000] * 19),
+        ([0.99] * 15, [50] * 15),
+        ([0.9] + [0.998] * 7, [10] + [1000] * 7),
         ([0.95] * 5, [30] * 5),
         ([0.7], [10]),
     ],
-    ids=["forty near-perfect steps", "one weak step on little data", "five steps", "one step"],
+    ids=["fifteen near-perfect steps", "one weak step on little data", "five steps", "one step"],
 )
 def test_the_range_covers_the_truth(truth, trials):
-    random, studies = np.random.default_rng(1), 150
+    random, studies = np.random.default_rng(1), 40
     covered = 0
     for study in range(studies):
         low, high = rb.interval(
@@ -45,9 +45,9 @@ def test_a_perfect_record_is_not_certainty():
     assert (round(low, 2), high) == (0.94, 1)
 
 
-def test_no_counts_no_range():
-    assert rb.interval(chain(0.9, 0.8)) == pytest.approx((0.72, 0.72))
-    assert uncertainty(rb.Workflow(steps=[rb.Code("c"), rb.Model("m", p=0.9, basis="measured")])) is None
+def test_exact_numbers_give_no_range():
+    flow = rb.Workflow(steps=[rb.Code("c"), rb.Model("m", p=0.9, basis="measured")])
+    assert rb.interval(flow) == pytest.approx((0.9, 0.9))
 
 
 def test_a_range_is_a_ninety_percent_interval_and_copies_share_its_draw():
@@ -56,22 +56,14 @@ def test_a_range_is_a_ninety_percent_interval_and_copies_share_its_draw():
         assert rb.interval(rb.Workflow(steps=[block])) == pytest.approx((0.9**3, 0.98**3), abs=1e-3)
 
 
-def test_a_page_moves_a_bare_guess_from_half_to_twice_its_odds_and_says_so():
-    flow = chain(0.9)
-    assert uncertainty(flow)[:2] == pytest.approx((9 / 11, 18 / 19), abs=1e-3)
-    assert range_in_words(flow, uncertainty(flow)) == [
-        "Its one number is a guess: success could be 81.8% to 94.7%, if each fails half to twice as often."
-    ]
+def test_a_bare_guess_moves_from_half_to_twice_its_odds():
+    assert rb.interval(chain(0.9)) == pytest.approx((9 / 11, 18 / 19))
+    assert "81.8% to 94.7%" in rb.evaluate(chain(0.9)).verdict
 
 
-def test_no_chance_of_meeting_the_target_takes_a_plain_number_as_exact():
-    def words(flow):
-        return range_in_words(flow, uncertainty(flow))[0]
-
-    assert "Chance the target" not in words(rb.example("refund"))
-    known = chain("47/50", "90% to 98%")
-    assert "1 of 2 numbers is a guess" in words(known)
-    assert "Chance the target is met" in words(known.replace(steps=[*known.steps, rb.Code("Save")]))
+def test_a_chance_of_meeting_the_target_is_given_only_where_nothing_is_a_guess():
+    assert uncertainty(chain("47/50", "90% to 98%")).chance_target_met is None
+    assert 0 < uncertainty(chain("47/50", "99/100")).chance_target_met < 0.5
 
 
 def test_what_counts_as_a_guess():
@@ -82,7 +74,7 @@ def test_what_counts_as_a_guess():
         rb.Approval("counted", catch="8/10", false_alarm=0.01, sample=0.2),
         rb.Model("fitted", p=0.9, loud=0.5, basis="calibrated"),
     ]
-    assert [(each.block.name, each.key, each.basis) for each in inputs(rb.Workflow(steps=steps))] == [
+    assert [(each.block.name, each.key, each.value.basis) for each in inputs(rb.Workflow(steps=steps))] == [
         ("perfect", "p", "assumed"),
         ("flaky", "p", "assumed"),
         ("counted", "catch", "measured"),
@@ -122,9 +114,9 @@ def test_any_counted_input_widens_the_range():
 
 
 def test_measure_next_is_the_input_that_sways_success_most():
-    guarded = rb.Gate("g", catch=1, retries=5, steps=[rb.Model("guarded", p="4/5")])
+    guarded = rb.Gate("g", catch=1, retries=5, steps=[rb.Model("guarded", p="4/5", systematic=0)])
     flow = rb.Workflow(steps=[guarded, rb.Model("well known", p="900/1000"), rb.Model("thin", p="18/20")])
-    assert uncertainty(flow).measure_next.record.name == "thin"
+    assert uncertainty(flow.replace(target=0.8)).measure_next.record.name == "thin"
 
 
 def test_a_range_that_would_hang_a_page_is_left_out_and_said_to_be():

@@ -27,26 +27,21 @@ def test_a_chance_is_never_rounded_to_an_end(chance, words):
 
 
 def test_shares_and_points():
-    assert [budget_share(x) for x in (0.74, 20.0, 1.001, 0.001)] == ["74%", "20×", "just over 100%", "<1%"]
+    assert [budget_share(x) for x in (0.74, 20.0, 1.001, 0.001)] == ["74%", "2,000%", "just over 100%", "<1%"]
     assert [points(x) for x in (0.02, -0.00034, 0)] == ["+2.0 points", "−0.034 points", "0 points"]
 
 
 def test_the_verdict_names_harm_and_the_biggest_spender():
-    assert rb.evaluate(rb.example("refund")).verdict == (
-        "Of 1,000 runs, 963 succeed, 32 go to a person and 5 act wrongly. That meets the 95% target. "
-        "The design uses 74% of its failure budget. "
-        "The biggest spender is “Classify request”, with 39% of the budget. "
-        "6 of 7 numbers are guesses. 96.3% if each try is a fresh chance; 92.8% if failures repeat as they usually do."
-    )
+    words = verdict(rb.Model("Read", p=0.9), rb.Model("Match", p=0.99), rb.Code("Pay", irreversible=True))
+    assert "891 succeed and 109 act wrongly" in words
+    assert "misses the 95% target" in words
+    assert "“Read”, with 205% of the budget" in words
 
 
-def test_both_figures_show_only_where_a_second_try_is_taken_as_fresh():
+def test_the_textbook_is_pointed_out_only_where_it_matters():
     step = rb.Model("a", p=0.8)
-    assert "repeat" not in verdict(step) + verdict(rb.Gate("g", catch=0.9, retries=0, steps=[step]))
-    assert "94.1% if each try is a fresh chance" in verdict(step.replace(ahead_by=2))
-    gate = rb.Gate("g", catch=0.9, steps=[step.replace(systematic=0)])
-    assert "repeat" not in verdict(gate.replace(same_verdict=0))
-    assert "as stated;" in verdict(gate.replace(retries=3, steps=[step.replace(systematic=0.2)]))
+    assert "fresh chance" in verdict(step.replace(ahead_by=2), defaults={"systematic": 0})
+    assert "fresh chance" not in verdict(step, defaults={"systematic": 0}) + verdict(step.replace(ahead_by=2))
 
 
 def test_rare_outcomes_are_never_rounded_away():
@@ -74,8 +69,8 @@ def test_names_stay_text_in_a_notebook():
 
 
 def test_a_broken_limit_or_a_promised_number_is_in_the_verdict():
-    limited = rb.example("refund").replace(limits={"wrong_action": "0.1%"})
-    assert "meets the 95% target, but is over its limit on “Acts wrongly”" in rb.evaluate(limited).verdict
+    limited = rb.example("refund").replace(target=0.8, limits={"wrong_action": "0.1%"})
+    assert "meets the 80% target, but is over its limit on “Acts wrongly”" in rb.evaluate(limited).verdict
     assert "would meet the 85% target if" in rb.evaluate(rb.allocate(rb.example("chain"))).verdict
 
 
