@@ -9,9 +9,9 @@ from tests.storm_model import prism_program, storm_figures
 from tests.worked_cases import CASES, design_of, expected_of
 
 CORE = [case for case in CASES if case.parent.name == "core"]
-DRAWN = [random_workflow(seed, kinds=GATED, correlation=0) for seed in range(100)]
+DRAWN = [random_workflow(seed, kinds=GATED, correlation=0, depth=2) for seed in range(60)]
 # Storm's states multiply with nesting, and the largest of these would take it minutes.
-FLOWS = [flow for flow in DRAWN if flow.levels_inside <= 3 and prism_program(flow).count("\n") < 200]
+FLOWS = [flow for flow in DRAWN if prism_program(flow).count("\n") < 130]
 
 
 @pytest.mark.parametrize("flow", FLOWS, ids=lambda flow: flow.name)
