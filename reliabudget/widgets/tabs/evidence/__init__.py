@@ -1,15 +1,18 @@
-"""The Evidence tab: the design's numbers, the ways to measure them, and the check against production."""
+"""The Evidence tab: one place to drop any file, above the numbers that the design rests on."""
 
-from importlib.util import find_spec
+from typing import Any
 
+from reliabudget.widgets.tabs.evidence.files import Files
 from reliabudget.widgets.tabs.evidence.numbers import Numbers
 from reliabudget.widgets.tabs.section import Tab
 
-TAB = Tab("evidence", "How sure is that?", (Numbers,))
 
-if find_spec("pandas"):  # A browser has none.
-    from reliabudget.widgets.tabs.evidence.grading import Grading
-    from reliabudget.widgets.tabs.evidence.production import Production
-    from reliabudget.widgets.tabs.evidence.uploads import Uploads
+class Evidence(Files, Numbers):
+    name = "evidence"
+    title = "Evidence"
 
-    TAB = TAB._replace(sections=(Numbers, Grading, Uploads, Production))
+    def context(self) -> dict[str, Any]:
+        return Files.context(self) | Numbers.context(self)
+
+
+TAB = Tab("evidence", "How sure is that?", (Evidence,))

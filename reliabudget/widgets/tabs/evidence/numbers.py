@@ -30,9 +30,6 @@ def _next_to_measure(flow: Workflow, figure: str) -> tuple[MeasuringPlan, Plot |
 
 
 class Numbers(Section):
-    name = "numbers"
-    title = "Numbers"
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.figure, self.start = "success", 0
