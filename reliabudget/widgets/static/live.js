@@ -175,8 +175,7 @@ function render({ model, el }) {
     keepDraft();
   }
 
-  async function upload(input) {
-    const [file] = input.files;
+  async function upload(input, file = input.files[0]) {
     for (let start = 0; file.size <= MOST_UPLOAD_BYTES && start < file.size; start += CHUNK_BYTES) {
       await line.send("chunk", [start], { buffers: [await file.slice(start, start + CHUNK_BYTES).arrayBuffer()] });
     }
@@ -184,6 +183,18 @@ function render({ model, el }) {
     const [action, ...args] = JSON.parse(input.dataset.upload);
     await send(action, [file.name, file.size, ...args]);
     closeMenus(null);
+  }
+
+  // Where an upload is marked data-drop, files can be dropped anywhere on the widget.
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    on(type, async (event) => {
+      const input = event.dataTransfer.types.includes("Files") && root.querySelector("[data-drop]");
+      if (!input) return;
+      event.preventDefault();
+      event.stopPropagation();
+      root.querySelector(".panel").classList.toggle("dropping", type === "dragover");
+      if (type === "drop") for (const file of [...event.dataTransfer.files]) await upload(input, file);
+    });
   }
 
   on("click", ({ target, shiftKey, detail }) => {
