@@ -123,17 +123,15 @@ def at(holder: Any, path: str) -> Any:
 
     A field's own name may have dots in it, a list's first item stands for it, and text may hold JSON.
     """
+    if isinstance(holder, dict):
+        if path in holder:
+            return holder[path]
+        field, _, rest = path.partition(".")
+        return at(holder[field], rest) if field in holder else ABSENT
     if isinstance(holder, str) and holder.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
-            holder = json.loads(holder)
-    if isinstance(holder, list) and holder:
-        holder = holder[0]
-    if not isinstance(holder, dict):
-        return ABSENT
-    if path in holder:
-        return holder[path]
-    field, _, rest = path.partition(".")
-    return at(holder[field], rest) if field in holder else ABSENT
+            return at(json.loads(holder), path)
+    return at(holder[0], path) if isinstance(holder, list) and holder else ABSENT
 
 
 def first(holder: Any, paths: str) -> Any:

@@ -91,17 +91,27 @@ class SpanFormat:
     name: str = "name"
     kind: str
     untyped: str = ""
-    trace: str
-    span: str
-    parent: str
+    trace: str = "traceId trace_id traceID context.trace_id root_span_id"
+    span: str = "spanId span_id spanID context.span_id id run_id"
+    parent: str = (
+        "parentSpanId parent_span_id parent_id parent_run_id parentObservationId parent_observation_id "
+        "span_parents references.spanID parentSpanID"
+    )
     run: str = ""
-    start: str
-    end: str
+    start: str = (
+        "startTimeUnixNano start_time_unix_nano start_time startTime started_at metrics.start created"
+    )
+    end: str = "endTimeUnixNano end_time_unix_nano end_time endTime ended_at metrics.end"
     success: str = ""
     unset_is_ok: bool = False
     error: str = ""
-    message: str = "status.message status_message"
-    result: str
+    message: str = (
+        "status.message status.description status_message statusMessage attributes.otel.status_description"
+    )
+    result: str = (
+        "output outputs.output span_data.output attributes.gen_ai.tool.call.result attributes.output.value "
+        "attributes.traceloop.entity.output attributes.mlflow.spanOutputs"
+    )
     opens_before_approval: bool = False
     plain: Callable[[Json], Json] = dict
 
@@ -214,19 +224,14 @@ def _reports_error(record: Json, result: Any) -> bool:
         return True
     if str(first(record, "attributes.gen_ai.tool.status")).lower() in _FAILED:
         return True
-    return first(result, "isError is_error") is True or (at(result, "type"), at(result, "status")) == (
-        "tool",
-        "error",
-    )
+    is_error_message = at(result, "type") == "tool" and at(result, "status") == "error"
+    return is_error_message or first(result, "isError is_error") is True
 
 
 def _missing_pages(records: list[Json]) -> list[str]:
     """A note, if these are an API's answers and it had more to give."""
     pages = first(records[-1], "meta.totalPages")
-    if first(records[-1], "meta.cursor cursors.next next_page_token") or (
-        isinstance(pages, int) and pages > len(records)
-    ):
-        return [
-            "The export has more pages than this file holds. The calls on those are not counted: join them all."
-        ]
+    has_next = first(records[-1], "meta.cursor cursors.next next_page_token")
+    if has_next or (isinstance(pages, int) and pages > len(records)):
+        return ["The export has more pages than this file holds, whose calls are not counted. Join them all."]
     return []

@@ -1,4 +1,4 @@
-"""Where each tracing tool keeps the fields of a span."""
+"""How each tracing tool's spans are known, and where they differ from the usual."""
 
 from dataclasses import replace
 from typing import Any
@@ -33,7 +33,7 @@ def _plain_jaeger(span: Json) -> Json:
     events = [{"attributes": _by_key(log.get("fields"))} for log in span.get("logs") or ()]
     status = "error" if str(tags.get("error")).lower() == "true" else tags.get("otel.status_code")
     end = span.get("startTime", 0) + span["duration"] if "duration" in span else None
-    return span | {"attributes": tags, "events": events, "status": status, "end": end}
+    return span | {"attributes": tags, "events": events, "status": status, "endTime": end}
 
 
 def _plain_langfuse(span: Json) -> Json:
@@ -54,15 +54,9 @@ _OTLP = SpanFormat(
     bare=False,
     kind="attributes.gen_ai.operation.name attributes.openinference.span.kind attributes.traceloop.span.kind "
     "attributes.llm.request.type attributes.langfuse.observation.type",
-    trace="traceId",
-    span="spanId",
-    parent="parentSpanId",
     run="attributes.session.id attributes.gen_ai.conversation.id",
-    start="startTimeUnixNano",
-    end="endTimeUnixNano",
     success="status.code",
     unset_is_ok=True,
-    result="attributes.gen_ai.tool.call.result attributes.output.value attributes.traceloop.entity.output",
     plain=_plain_otlp,
 )
 _CONSOLE = replace(
@@ -71,13 +65,7 @@ _CONSOLE = replace(
     marks=("context.span_id status.status_code",),
     within="spans",
     bare=True,
-    trace="context.trace_id",
-    span="context.span_id",
-    parent="parent_id",
-    start="start_time",
-    end="end_time",
     success="status.status_code",
-    message="status.description",
     plain=dict,
 )
 _PHOENIX = replace(
@@ -86,7 +74,6 @@ _PHOENIX = replace(
     marks=("context.span_id status_code",),
     kind=f"{_OTLP.kind} span_kind",
     success="status_code",
-    message="status_message",
 )
 _JAEGER = replace(
     _OTLP,
@@ -94,13 +81,7 @@ _JAEGER = replace(
     marks=("spanID operationName",),
     within="data spans",
     name="operationName",
-    trace="traceID",
-    span="spanID",
-    parent="references.spanID parentSpanID",
-    start="startTime",
-    end="end",
     success="status",
-    message="attributes.otel.status_description",
     plain=_plain_jaeger,
 )
 _MLFLOW = SpanFormat(
@@ -109,34 +90,22 @@ _MLFLOW = SpanFormat(
     within="traces data spans",
     kind="attributes.mlflow.spanType",
     untyped="code",
-    trace="trace_id context.trace_id",
-    span="span_id context.span_id",
-    parent="parent_span_id parent_id",
-    start="start_time_unix_nano start_time",
-    end="end_time_unix_nano end_time",
     success="status.code status_code",
     unset_is_ok=True,
-    result="attributes.mlflow.spanOutputs",
 )
 _LANGSMITH = SpanFormat(
     title="a LangSmith export",
     marks=("run_type parent_run_id", "run_type trace_id"),
     within="runs child_runs spans",
     kind="run_type",
-    trace="trace_id",
-    span="id run_id",
-    parent="parent_run_id",
     # Its own session_id is the project. langsmith-cli moves the metadata.
     run=" ".join(
         f"{metadata}.{key}"
         for metadata in ("extra.metadata", "custom_metadata")
         for key in ("thread_id", "session_id", "conversation_id")
     ),
-    start="start_time",
-    end="end_time",
     success="status",
     error="error",
-    result="outputs.output",
 )
 _LANGFUSE = SpanFormat(
     title="a Langfuse export",
@@ -144,15 +113,8 @@ _LANGFUSE = SpanFormat(
     within="data trace observations spans",
     name="name type",
     kind="type",
-    trace="traceId trace_id",
-    span="id",
-    parent="parentObservationId parent_observation_id",
     run="sessionId session_id",
-    start="startTime start_time",
-    end="endTime end_time",
     success="level",
-    message="statusMessage status_message",
-    result="output",
     plain=_plain_langfuse,
 )
 _OPENAI_AGENTS = SpanFormat(
@@ -161,13 +123,7 @@ _OPENAI_AGENTS = SpanFormat(
     within="data spans",
     name="span_data.name span_data.model span_data.type",
     kind="kind",
-    trace="trace_id",
-    span="id",
-    parent="parent_id",
-    start="started_at",
-    end="ended_at",
     error="error.message error",
-    result="span_data.output",
     opens_before_approval=True,
     plain=_plain_openai,
 )
@@ -178,13 +134,7 @@ _BRAINTRUST = SpanFormat(
     name="span_attributes.name",
     kind="span_attributes.type",
     untyped="code",
-    trace="root_span_id",
-    span="span_id",
-    parent="span_parents",
-    start="metrics.start created",
-    end="metrics.end",
     error="error",
-    result="output",
 )
 
 # These are exported as tables too.
