@@ -6,6 +6,11 @@ import reliabudget as rb
 from tests.browser.harness import serving, settled
 
 NAME = "<b>Read</b> $a$ & '請求'"
+HOLDING = """([name, text]) => {
+  const held = new DataTransfer();
+  held.items.add(new File([text], name));
+  return held;
+}"""
 
 
 def test_a_guess_is_edited_graded_and_held_against_production(page, tmp_path):
@@ -18,9 +23,9 @@ def test_a_guess_is_edited_graded_and_held_against_production(page, tmp_path):
         def press(label):
             designer.get_by_role("button", name=label, exact=True).click()
 
-        def upload(label, text):
-            file = {"name": "log.csv", "mimeType": "text/csv", "buffer": text.encode()}
-            designer.get_by_label(label).set_input_files(file)
+        def drop(name, text):
+            files = page.evaluate_handle(HOLDING, [name, text])
+            designer.locator(".dropzone").dispatch_event("drop", {"dataTransfer": files})
 
         press("Evidence")
         designer.get_by_role("textbox", name=f"“{NAME}”", exact=True).fill("80% to 98%")
@@ -33,17 +38,22 @@ def test_a_guess_is_edited_graded_and_held_against_production(page, tmp_path):
         designer.get_by_label("Basis of “Save”").select_option("measured")
         expect(designer).to_contain_text("1 of 2 numbers is a guess")
 
-        press("Grades")
+        designer.get_by_text("Grade by hand").click()
         with page.expect_download() as sheet:
             press("Download an empty sheet")
         assert sheet.value.suggested_filename.endswith("-grades.xlsx")
-        upload("Upload grades…", "task,block,correct\n" + "".join(f"{i},Save,{i > 0}\n" for i in range(10)))
-        press("Use these numbers")
-        expect(designer).to_contain_text("These are the design’s numbers now.")
+        grades = "task,block,correct\n" + "".join(f"{i},Save,{i > 0}\n" for i in range(10))
+        file = {"name": "grades.csv", "mimeType": "text/csv", "buffer": grades.encode()}
+        designer.get_by_label("Choose a file…").set_input_files(file)
+        expect(designer.get_by_label("Kind of file")).to_have_value("grades")
+        press("Fill")
+        expect(designer).to_contain_text("The design has this.")
 
-        press("Production")
-        upload("Upload real runs…", "status,count\nAUTO,700\nhanded off,300\n")
+        drop("log.csv", f"status,{NAME},count\nAUTO,a,700\nhanded off,b,300\n")
+        expect(designer.get_by_label(f"Column {NAME}")).to_have_value("")
         designer.get_by_label("AUTO").select_option("finished")
         expect(designer.get_by_text("“Goes to a person” is higher (30% against 10%)")).to_be_visible()
+        designer.get_by_label("Column count").select_option("ignore")
+        expect(designer).to_contain_text("log.csv (2 runs)")
         page.set_viewport_size({"width": 375, "height": 800})
         assert settled(designer).evaluate("widget => widget.scrollWidth <= widget.clientWidth")
