@@ -15,11 +15,12 @@ from reliabudget.design.values import Amount, Count, argument
 from reliabudget.evidence.figures import Figure, mean_over_tasks
 from reliabudget.evidence.readers.calls import read_calls
 from reliabudget.evidence.readers.reader import Named
+from reliabudget.summary import Summarised
 from reliabudget.words import number, plural
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Meltdowns:
+class Meltdowns(Summarised):
     """The share of runs that melt down, as a `rate` whose tasks and trials are both runs.
 
     onsets: a row a `run`, with its number of `calls` and its `onset`, which is missing where it has none.
@@ -35,9 +36,12 @@ class Meltdowns:
     threshold: float
     notes: tuple[str, ...]
 
-    def __repr__(self) -> str:
+    def lines(self) -> list[str]:
         onset = [f"The median onset is at call {number(self.median_onset)}."] if self.median_onset else []
-        return "\n".join([repr(self.rate), *onset, *self.notes])
+        return [self.rate.sentence, *onset]
+
+    def footnotes(self) -> tuple[str, ...]:
+        return self.notes
 
 
 def meltdowns(

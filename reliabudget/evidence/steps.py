@@ -61,10 +61,9 @@ def read_steps(
     success = None
     if table.log and table.log.shape == "results":
         with suppress(InputError):  # Of several systems or scorers, the user picks one.
-            success = read_runs(source, filename=filename).pass_hat(1, LEVEL)
-    return noted(
-        steps, (*table.notes, ONLY_RAISED), source=table.name, runs=len(table.runs) or None, success=success
-    )
+            success = read_runs(table.log, filename=table.name).pass_hat(1, LEVEL)
+    notes = (*table.notes, ONLY_RAISED)
+    return noted(steps, notes, source=table.name, runs=len(table.runs) or None, success=success)
 
 
 def as_steps(source: Any) -> pd.DataFrame:

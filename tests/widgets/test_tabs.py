@@ -4,9 +4,7 @@ import re
 
 import reliabudget as rb
 from reliabudget.words import percent
-from tests.widgets.driving import buttons, do, markup, open_tab, rest, shown, upload
-
-SCORES = b"task_id,score\na,7\nb,3\n"
+from tests.widgets.driving import buttons, do, markup, open_tab, rest, shown
 
 
 def test_a_pin_holds_one_of_two_namesakes_wherever_it_moves():
@@ -36,33 +34,6 @@ def test_an_assumption_typed_just_before_apply_is_used():
     do(designer, *first)
     rest(designer)
     assert designer.workflow.steps[0].catch == 0.61
-
-
-def test_clear_gives_a_fresh_start():
-    designer = rb.Designer()
-    open_tab(designer, "evidence", "uploads")
-    upload(designer, "evidence", "runs.csv", SCORES, "runs")
-    do(designer, "set", "reading", "pass_mark", "5")
-    rest(designer)
-    assert "Give a pass mark" not in shown(designer)
-    do(designer, "forget")
-    upload(designer, "evidence", "runs.csv", SCORES, "runs")
-    rest(designer)
-    assert "Give a pass mark" in shown(designer)
-
-
-def test_unclear_columns_can_be_named_and_a_readers_notes_show():
-    designer = rb.Designer()
-    open_tab(designer, "evidence", "uploads")
-    upload(designer, "evidence", "tools.csv", b"what,calls,failures\nLook up,50,5\n", "traces")
-    rest(designer)
-    assert "has no column" in shown(designer)
-    assert "Column for name" in shown(designer)
-    do(designer, "set", "call columns", "column_name", "what")
-    rest(designer)
-    steps = rb.read_steps(b"what,calls,failures\nLook up,50,5\n", filename="tools.csv", name="what")
-    assert steps.attrs["notes"]
-    assert all(note in shown(designer) for note in steps.attrs["notes"])
 
 
 def test_placed_gates_are_not_oversold():

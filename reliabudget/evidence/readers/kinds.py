@@ -32,6 +32,7 @@ class Layout(NamedTuple):
     headings: list[str]
     preview: list[list[str]]
     roles: dict[str, str]
+    log: Log | None = None  # A tool's file as it was parsed, which any reader takes in place of the file
 
     def with_role(self, options: Options, heading: str, role: str) -> dict[str, Any]:
         """The options that give one column this role, and leave the others as they are."""
@@ -58,7 +59,7 @@ def layouts(source: Any, filename: str | None = None) -> list[Layout]:
         kinds += [STEPS] if found.calls else []
         tools = [_layout(kind, table_of(found, name, kind.records, known), {}) for kind in kinds]
         if tools:
-            return tools
+            return [each._replace(log=found) for each in tools]
         found = table_of(found, name, "trials", known)
     if not found.headings:
         raise InputError(f"{name} is empty.")

@@ -19,9 +19,15 @@ from reliabudget.widgets.workspace import Workspace
 @declared
 class Settings(Record):
     kind: ClassVar[str] = "settings"
-    errors: str = spec(Choice(("fail", "drop")), "Errored trials", "They fail, or are dropped.", default="fail")
-    pass_mark: float | None = spec(Amount(), "Pass mark", "The least score that passes, if not 1.", default=None)
-    forecast: int = spec(Count(1, 1000), "Forecast up to k", "Past the trials run, it is a forecast.", default=8)
+    errors: str = spec(
+        Choice(("fail", "drop")), "Errored trials", "They fail, or are dropped.", default="fail"
+    )
+    pass_mark: float | None = spec(
+        Amount(), "Pass mark", "The least score that passes, if not 1.", default=None
+    )
+    forecast: int = spec(
+        Count(1, 1000), "Forecast up to k", "Past the trials run, it is a forecast.", default=8
+    )
     k: int = spec(Count(1, 1000), "Compare files at k", "Choose it before you look.", default=1)
     by: str = spec(Choice(("systematic", "correlation")), "Calibrate by", "", default="systematic")
     margin: float = spec(Probability(), "Margin", "How much worse than the design still passes.", default=0)
@@ -44,6 +50,7 @@ class Upload:
     system: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     settings: Form[Settings] = field(default_factory=lambda: Form("settings", Settings("settings")))
+    layouts: Any = None  # What it could be, kept so that a large file is parsed once
     reading: Any = None  # The `uses.Reading` that is on show, to which its menus and answers refer
 
 

@@ -54,16 +54,17 @@ class Use(NamedTuple):
     plot: Plot | None
 
 
-def _read(file: Upload, found: list[Layout], key: str, options: Options, errors: str, mark: Any) -> Reading:
-    layout = found[0]
+def _read(file: Upload, key: str, options: Options, errors: str, mark: float | None) -> Reading:
+    found = file.layouts = file.layouts or layouts(file.data, file.name)
+    layout, source = found[0], found[0].log or file.data
     if options or key not in ("", layout.kind.key):
-        layout = layout_of(KINDS[key or layout.kind.key], file.data, file.name, options)
+        layout = layout_of(KINDS[key or layout.kind.key], source, file.name, options)
     key, contents = layout.kind.key, {}
     grading = {"errors": errors, "pass_mark": mark} if key == "runs" else {}
     try:
-        contents[key] = _READERS[key](file.data, filename=file.name, **options, **grading)
+        contents[key] = _READERS[key](source, filename=file.name, **options, **grading)
         if any(not each.headings for each in found[1:]) and key == "runs":  # A harness keeps its calls too.
-            contents["steps"] = read_steps(file.data, filename=file.name)
+            contents["steps"] = read_steps(source, filename=file.name)
     except Question as question:
         return Reading(layout, contents, question)
     except InputError as error:
@@ -116,9 +117,7 @@ def _figures(flow: Workflow, runs: Runs, forecast: int) -> tuple[list[Any], dict
 def _contents(file: Upload, workspace: Workspace) -> tuple[Any, dict[str, Any]]:
     """The job that reads a file, and what it has found, with the runs of one system only."""
     how = file.settings.record
-    job: Any = workspace.background(layouts, file.data, file.name)
-    if job.ready:
-        job = workspace.background(_read, file, job.value, file.kind, file.options, how.errors, how.pass_mark)
+    job = workspace.background(_read, file, file.kind, file.options, how.errors, how.pass_mark)
     if not job.ready:
         return job, {}
     file.reading, contents = job.value, dict(job.value.contents)
@@ -143,7 +142,9 @@ def uses_of(file: Upload, others: list[Upload], workspace: Workspace) -> dict[st
         jobs["fill"] = background(_filled, flow, own.get("grades", own.get("steps")))
     if "steps" in own:
         has_outcomes = "runs" in own or own["steps"].attrs["success"] is not None
-        jobs["draft"] = background(_drafted, flow, own["steps"], (own if has_outcomes else beside).get("runs"))
+        jobs["draft"] = background(
+            _drafted, flow, own["steps"], (own if has_outcomes else beside).get("runs")
+        )
     if "log" in own:
         jobs["check"] = check = background(check_against, flow, own["log"], beside.get("steps"), how.margin)
         if check.ready:
@@ -151,5 +152,5 @@ def uses_of(file: Upload, others: list[Upload], workspace: Workspace) -> dict[st
         if check.ready and check.value.periods:
             jobs["periods"] = background(measured.production_plot, check.value)
     notes = [note for key, x in own.items() for note in (x.attrs["notes"] if key == "steps" else x.notes)]
-    found = {"read": read, "own": own, "beside": beside, "jobs": jobs, "assumed": [*dict.fromkeys(notes)]}
+    found = {"read": read, "own": own, "beside": beside, "jobs": jobs, "read_notes": [*dict.fromkeys(notes)]}
     return found | {"kinds": KINDS, "meanings": MEANINGS}
