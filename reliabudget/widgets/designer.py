@@ -212,6 +212,8 @@ class Designer(LiveWidget):
             self._workspace.inspector.set(form, key, value, gesture)
             if was is not None and was.basis != ASSUMED and own.field(key).evidence is None:
                 self._screen.tell(f"That is now a guess. Undo brings back the {was.basis} {written(was)}.")
+        elif form == "percent":
+            self._workspace.questions.set_percent(key, value)
         elif found := self._form(form):
             found.set(key, value)
 

@@ -9,9 +9,10 @@ from reliabudget.design.diagrams.following import followed, step_names
 from reliabudget.design.edits import block_at, rewrite, walk
 from reliabudget.views.charts.mermaid import to_mermaid
 from reliabudget.widgets.editor import Document, Editor, State
+from reliabudget.widgets.forms import Field, Form
 from reliabudget.widgets.inspector import Inspector
 from reliabudget.widgets.screen import Screen
-from reliabudget.words import listed, short
+from reliabudget.words import listed, percent, short
 
 _MOST_NAMED = 3
 
@@ -77,6 +78,11 @@ class Questions:
         if block_at(self.editor.flow, tuple(address)).kind != kind:
             self.editor.commit(answers.with_cycle_switched(self.editor.flow, tuple(address)))
 
+    def set_percent(self, form: str, typed: str) -> None:
+        """A path's share, from a box that has a % beside it."""
+        if form in self.inspector.forms:
+            self.inspector.set(form, "share", f"{typed.strip().removesuffix('%') or 0}%")
+
     def on_copy_mermaid(self) -> None:
         self.screen.copy(to_mermaid(self.editor.flow, markdown=True))
 
@@ -92,7 +98,7 @@ class Questions:
                 if isinstance(block, Gate | ForEach)
             ],
             "branches": [
-                (block, [form_at(at, i).field("share") for i in range(len(block.paths))])
+                (block, [_in_percent(form_at(at, i)) for i in range(len(block.paths))])
                 for at, block in blocks.items()
                 if isinstance(block, Branch)
             ],
@@ -111,6 +117,13 @@ class Questions:
             return self.editor.flow == before.flow
         is_in_the_past = any(state is before for state in self.editor.past)
         return is_in_the_past and self.editor.state.document is before.document
+
+
+def _in_percent(path: Form[Any]) -> Field:
+    field = path.field("share")
+    text = field.text if field.problem else percent(path.record.share)
+    problem = "Type a number from 0 to 100." if field.problem else ""
+    return field._replace(form="percent", key=field.form, text=text.removesuffix("%"), problem=problem)
 
 
 def _steps_in(cycle: Block) -> str:

@@ -57,7 +57,7 @@ def test_each_answer_is_one_action():
     do(designer, "irreversible", "Issue refund", True)
     do(designer, "done_by", "Manager approves", "approval")
     do(designer, "set", *boxes(designer, "data-set")["How often"], "4")
-    do(designer, "set", *boxes(designer, "data-set")["yes"], "20%")
+    do(designer, "set", *boxes(designer, "data-set")["yes"], "20")
     paths = [
         rb.Path("yes", share=0.2, steps=[rb.Approval("Manager approves", catch=0.8, false_alarm=0.01)]),
         rb.Path("no", share=0.8, steps=[]),

@@ -55,7 +55,7 @@ def _gate(gate: Gate, groups: list[list[Shape]]) -> Shape:
     shapes = [*body, pill(f"{gate.by} check" if gate.catch else "did it error out?")]
     if gate.retries and gate.at_once:
         tries = card(f"{1 + gate.retries} tries at once", shapes, copies=True)
-        shapes = [tries, pill("take one that passes" + ", or the last" * gate.keep_last)]
+        shapes = [tries, pill("take one that passes, or the last" if gate.keep_last else "take one that passes")]
     else:
         if gate.retries and body:
             shapes = [looped(shapes, f"up to {plural(gate.retries, 'retry', 'retries')}")]
@@ -69,7 +69,9 @@ def _gate(gate: Gate, groups: list[list[Shape]]) -> Shape:
 def _revise(critic: Revise, groups: list[list[Shape]]) -> Shape:
     one_round = [pill(f"{critic.by} critic"), pill("revise what it flags")]
     rounds = [looped(one_round, f"up to {critic.rounds} rounds")] if critic.rounds > 1 else one_round
-    return stack([*groups[0], *rounds, *[pill("the critic checks once more")] * (not critic.keep_last)])
+    if not critic.keep_last:
+        rounds.append(pill("the critic checks once more"))
+    return stack([*groups[0], *rounds])
 
 
 def _for_each(job: ForEach, groups: list[list[Shape]]) -> Shape:
@@ -105,8 +107,8 @@ class _Painter:
         groups = [self.sequence(group, (*address, g)) for g, group in enumerate(block.groups)]
         share = self.shares[address]
         box = Box(
-            name="⚠ " * block.acts + short(block.name, _LONGEST_NAME),
-            figure=budget_share(share).replace("just under ", "<").replace("just over ", ">"),
+            name=short(f"⚠ {block.name}" if block.acts else block.name, _LONGEST_NAME),
+            figure=f"{budget_share(share)} of budget".replace("just under ", "<").replace("just over ", ">"),
             detail=f"{_spoken(block.kind)} · {block.summary}",
             address=address,
             colour=KIND_COLOURS[block.kind],
@@ -150,8 +152,9 @@ def flow_diagram(result: Assessment, selected: Address | None = None) -> Diagram
     steps = _Painter(result, selected).sequence(result.workflow.steps, (0,))
     flow = in_columns([pill("start"), *steps, pill(f"success {percent(result.shown['success'])}")])
     blocks = [block for _, block in walk(result.workflow)]
-    key = "Shade and corner figure: share of the failure budget."
-    key += " ⚠ cannot be undone." * any(block.acts for block in blocks)
+    key = "The budget is the failure that the target allows. A darker step spends more of it."
+    if any(block.acts for block in blocks):
+        key += " ⚠ cannot be undone."
     svg = _picture(result.workflow.name, flow, list(dict.fromkeys(block.kind for block in blocks)), key)
     # The picture rides along for the buttons that save it. Only these two signs are special inside '…'.
     carried = svg.replace("&", "&amp;").replace("'", "&#39;")

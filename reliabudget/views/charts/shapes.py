@@ -14,6 +14,7 @@ from reliabudget.views.charts.plot import GREY, RED
 
 _WIDTH, _GAP, _PAD, _LINE = 240, 20, 10, 15
 _WIDEST_ROW, _WIDEST_PICTURE = 820, 1500
+_LONGEST_COLUMN = 7  # On a page, a longer run of shapes goes across in rows
 _DASHED = 'stroke-dasharray="4 3"'
 
 
@@ -51,7 +52,7 @@ def words(text: str, width: float, size: int = 11, style: str = "", centred: boo
             if text_width(lines[-1] + piece.rstrip(), size) > width:
                 lines.append("")
             lines[-1] += piece
-    x = f'x="{width / 2:g}" text-anchor="middle"' * centred
+    x = f'x="{width / 2:g}" text-anchor="middle"' if centred else ""
     svg = "".join(
         f'<text {x} y="{size + i * _LINE}" font-size="{size}" {style}>{markup(line)}</text>'
         for i, line in enumerate(lines)
@@ -79,6 +80,11 @@ def pill(label: str) -> Shape:
     return Shape(width, height, svg, f'<div class="flow-pill">{markup(label)}</div>')
 
 
+def _list(shapes: Sequence[Shape], in_rows: bool) -> str:
+    items = "".join(f"<li>{shape.html}</li>" for shape in shapes)
+    return f'<ol class="flow-rows">{items}</ol>' if in_rows else f"<ol>{items}</ol>"
+
+
 def stack(shapes: Sequence[Shape]) -> Shape:
     """One after another."""
     width, y, svg = max((shape.width for shape in shapes), default=0), 0.0, []
@@ -88,8 +94,7 @@ def stack(shapes: Sequence[Shape]) -> Shape:
             y += _GAP
         svg.append(shape.at(width / 2, y))
         y += shape.height
-    items = "".join(f"<li>{shape.html}</li>" for shape in shapes)
-    return Shape(width, y, "".join(svg), f"<ol>{items}</ol>")
+    return Shape(width, y, "".join(svg), _list(shapes, in_rows=len(shapes) > _LONGEST_COLUMN))
 
 
 def card(heading: str, shapes: Sequence[Shape], copies: bool = False) -> Shape:
@@ -99,9 +104,9 @@ def card(heading: str, shapes: Sequence[Shape], copies: bool = False) -> Shape:
     width, height = label.width + 2 * _PAD, label.height + inside.height + 2 * _PAD
     svg = _frame(width, height, 5, f'fill="{GREY}" fill-opacity="0.07" stroke="{GREY}" stroke-opacity="0.6"')
     svg += label.at(width / 2, 5) + inside.at(width / 2, label.height + _PAD)
-    for shift in (3, 6) * copies:
+    for shift in (3, 6) if copies else ():
         svg += _line(f"M{width + shift:g} {shift + 2}V{height + shift:g}H{shift + 2}", 'opacity="0.6"')
-    classes = "flow-card" + " flow-copies" * copies
+    classes = "flow-card flow-copies" if copies else "flow-card"
     return Shape(width, height, svg, f'<div class="{classes}"><b>{markup(heading)}</b>{inside.html}</div>')
 
 
@@ -134,7 +139,7 @@ def looped(shapes: Sequence[Shape], label: str) -> Shape:
 
 @dataclass(frozen=True)
 class Box:
-    """A block: its name, a figure in the corner, and a line of detail."""
+    """A block: its name, and under that a line of detail and a figure."""
 
     name: str
     figure: str
@@ -147,22 +152,23 @@ class Box:
 
     def around(self, inside: Shape | None) -> Shape:
         width = max(_WIDTH, inside.width + 2 * _PAD if inside else 0)
-        name = words(self.name, width - 2 * _PAD - text_width(self.figure) - 4, 12, 'font-weight="bold"')
-        detail = words(self.detail, width - 2 * _PAD)
+        name = words(self.name, width - 2 * _PAD, 12, 'font-weight="bold"')
+        detail = words(self.detail, width - 2 * _PAD - text_width(self.figure) - 4)
         header = name.height + detail.height + 12
         height = header + (inside.height + _PAD if inside else 0)
         at, shade = f'data-at="{list(self.address)}"', 0 if inside else self.shade
         style = f'fill="{RED}" fill-opacity="{shade:.2f}" stroke="{self.colour}" stroke-width="1.5"'
         svg = (
             f"<g {at}>{_frame(width, height, self.corner, style)}"
-            f"{name.at(_PAD + name.width / 2, 5)}{detail.at(width / 2, name.height + 7)}"
-            f'<text x="{width - _PAD:g}" y="17" text-anchor="end">{markup(self.figure)}</text></g>'
+            f"{name.at(_PAD + name.width / 2, 5)}{detail.at(_PAD + detail.width / 2, name.height + 7)}"
+            f'<text x="{width - _PAD:g}" y="{name.height + 18}" text-anchor="end">{markup(self.figure)}</text></g>'
         )
+        classes = "flow-box flow-selected" if self.is_selected else "flow-box"
         html = (
-            f'<div class="flow-box{" flow-selected" * self.is_selected}" {at} '
+            f'<div class="{classes}" {at} '
             f'style="--colour:{self.colour};--shade:{shade:.0%};border-radius:{self.corner}px;'
-            f'max-width:{width + 40:g}px">'
-            f"<p><b>{markup(self.name)}</b>{markup(self.figure)}<span>{markup(self.detail)}</span></p>"
+            f'--width:{width:g}px">'
+            f"<p><b>{markup(self.name)}</b><span>{markup(self.detail)}</span><span>{markup(self.figure)}</span></p>"
             f"{inside.html if inside else ''}</div>"
         )
         return Shape(width, height, svg + (inside.at(width / 2, header) if inside else ""), html)
@@ -186,7 +192,7 @@ def _columns(shapes: Sequence[Shape], most: int) -> list[Shape]:
 
 
 def in_columns(shapes: Sequence[Shape]) -> Shape:
-    """One after another, wrapped into columns if the flow is long."""
+    """One after another, wrapped if the flow is long: into columns in a picture, and rows on a page."""
     whole = stack(shapes)
     most = max(1, min(4, round(whole.height / max(300, *(shape.height for shape in shapes)))))
     columns, left, svg = _columns(shapes, most), 0.0, []
@@ -196,6 +202,5 @@ def in_columns(shapes: Sequence[Shape]) -> Shape:
         if following:
             x = left + following.width / 2
             svg.append(_arrow(f"M{centre:g} {column.height + _GAP:g}v12H{left - _GAP:g}V4H{x:g}v14", x, _GAP))
-    style = f"columns:{min(whole.width, 320):g}px {most};max-width:{most * (whole.width + 70):g}px"
-    html = f'<div class="flow-columns" style="{style}">{whole.html}</div>'
+    html = f'<div class="flow-whole">{_list(shapes, in_rows=True)}</div>'
     return Shape(left - 2 * _GAP, max(column.height for column in columns) + _GAP + 14, "".join(svg), html)
