@@ -51,12 +51,12 @@ def all_in_view(locator, count):
 
 
 @pytest.mark.parametrize("flow", [rb.example("invoice-agent"), TEN_BLOCKS], ids=lambda flow: flow.name)
-def test_ten_blocks_the_verdict_and_three_charts_fit_a_laptop(laptop, flow):
+def test_ten_blocks_the_verdict_and_the_budget_fit_a_laptop(laptop, flow):
     shows(upload(laptop, flow), flow)
     laptop.evaluate("(root) => root.closest('.jp-WindowedPanel-outer') && root.scrollIntoView()")
     all_in_view(laptop.locator(".verdict:has([data-figure=horizon])"), 1)
     all_in_view(laptop.locator(".row[data-at]"), 10)
-    all_in_view(laptop.locator("figure:has([data-chart] svg)"), 3)
+    all_in_view(laptop.locator("figure:has([data-chart=spend], [data-chart=course])"), 2)
     assert laptop.evaluate(OVERFLOWING) == []
 
 
