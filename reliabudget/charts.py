@@ -50,7 +50,7 @@ __all__ = [
 
 @guarded
 def on_course(workflow: Workflow) -> Chart:
-    """The chance that a run is still going and right after each block, with a range where inputs are counts.
+    """The chance that a run is still going and right after each block, with its range.
 
     workflow: the design.
 
@@ -63,7 +63,7 @@ def on_course(workflow: Workflow) -> Chart:
 
 @guarded
 def budget(workflow: Workflow) -> Chart:
-    """Who spends the budget.
+    """Each of the biggest spenders' share of the failure budget.
 
     workflow: the design.
 

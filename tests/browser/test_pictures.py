@@ -41,7 +41,7 @@ def test_the_flow_is_legible_and_whole_at_any_width_and_in_print(page, report):
     ("figure", "shows"),
     [
         (".diagram", {"Support workspace", "It's a b & <c>", "for each"}),
-        ("[data-chart=spend]", {"It's a b & <c>", "loop"}),
+        ("[data-chart=spend]", {"It's a b & <c>", "Model step"}),
         ("[data-chart=course]", {"Still on course", "No gates"}),
     ],
 )

@@ -20,7 +20,7 @@ def test_the_report_works_from_a_file_with_no_network(page, tmp_path):
     expect(page.get_by_role("heading", level=1)).to_have_text(AWKWARD)
     expect(page.locator("[data-chart] svg:visible")).to_have_count(6)
     page.locator("[data-chart=spend] .mark-rect path[fill='#e69f00']").nth(1).hover()
-    expect(page.locator("#vg-tooltip-element")).to_have_text(f"{AWKWARD}: 2.1× the failure budget")
+    expect(page.locator("#vg-tooltip-element")).to_have_text(f"{AWKWARD}: 205% of the failure budget")
     page.get_by_role("checkbox", name=AWKWARD).uncheck()
     expect(page.locator("img")).to_have_count(0)
 
@@ -37,26 +37,29 @@ def test_a_reader_ticks_options_and_moves_guesses_on_a_phone(browser, tmp_path):
     best = rb.plan(PAYMENTS).best
 
     def move(name, end):
-        page.locator(".guess", has=page.locator("legend", has_text=name)).get_by_text(end, exact=True).click()
+        page.locator(".guess", has=page.locator("legend", has_text=name)).first.get_by_text(
+            end, exact=True
+        ).click()
 
     def shows(options, ends=None):
         design = by_hand(options, ends)
         for column, figures in (("figures", shown(design, options)), ("today", shown(by_hand((), ends), ()))):
-            cells = page.locator(f"tr:not(.limit) [data-view={column}]")
+            cells = page.locator(f"tr:not([data-figure-row=wrong_action]) [data-view={column}]")
             expect(cells).to_have_text([re.compile(f"^([✓✗] )?{re.escape(each)}$") for each in figures])
-        expect(page.locator("[data-standing]")).to_have_class("good" if rb.check(design) else "bad")
+        refusals = page.get_by_role("heading", name="Do not approve")
+        expect(refusals).to_have_count(0 if rb.check(design) else 1)
         expect(page.get_by_role("status")).to_be_in_viewport()
 
     with offline_page(browser, width=375, height=740, color_scheme="dark") as page:
         page.goto((tmp_path / "report.html").as_uri())
         expect(page.locator("[data-chart] svg:visible")).to_have_count(5)
         assert page.evaluate("document.documentElement.scrollWidth") == 375
-        expect(page.locator("[data-figure-row=human_hours]")).to_be_in_viewport()
+        expect(page.get_by_text("Losses avoided")).to_be_in_viewport()
         shows(best)
         move("Read", "low")
         move("Totals agree", "low")
         shows(best, ends := {"Read": 0, "Totals agree": 0})
-        page.get_by_role("button", name="Tick those").click()
+        page.get_by_role("button", name="Tick the cheapest").click()
         shows(["Larger model", "Check totals", "Review all"], ends)
 
         page.get_by_label("Smaller model").check()
@@ -79,3 +82,26 @@ def test_options_that_cannot_go_together_say_why(page, tmp_path):
     page.get_by_label("Review all").check()
     expect(page.get_by_role("status")).to_contain_text("cannot be taken together")
     expect(page.locator("[data-view=figures]").first).to_have_text("–")
+
+
+def test_the_headline_follows_the_reader_and_nothing_moves_under_the_pointer(browser, tmp_path):
+    larger = rb.Option("Larger model", changes=[{"blocks": "Read", "set": {"p": 0.99, "cost": 1}}])
+    flow = rb.Workflow(target=0.88, steps=[rb.Model("Read", p=0.9)], options=[larger])
+    rb.save_report(flow, tmp_path / "report.html")
+    with offline_page(browser, width=375, height=740) as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        page.wait_for_selector("[data-chart] svg")
+        headline, box, colours = page.locator(".ask h2"), page.get_by_label("Larger model"), set()
+        for control, says in (
+            (page.get_by_text("low", exact=True), "Do not approve"),
+            (page.get_by_text("stated", exact=True), "Before approving .* confirm .*“Read”"),
+            (box, "Approve the design with “Larger model”"),
+        ):
+            control.scroll_into_view_if_needed()
+            control.hover()
+            top = control.bounding_box()["y"]
+            control.click()
+            expect(headline).to_have_text(re.compile(f"^{says}"))
+            assert control.bounding_box()["y"] == pytest.approx(top, abs=1)
+            colours.add(page.locator(".ask").evaluate("ask => getComputedStyle(ask).borderLeftColor"))
+        assert len(colours) == 3

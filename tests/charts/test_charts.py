@@ -63,7 +63,8 @@ def test_advice_charts():
     flow = rb.example("invoice-agent")
     allocated = rb.allocate(flow, "least_change")
     assert "Allowed (lower)" in texts(rb.charts.allocation(flow, allocated))
-    assert "3 gates" in texts(rb.charts.gate_plans(rb.gate_plans(flow, 3, catch=0.8, cost=0.01)))
+    plans = rb.gate_plans(rb.assume_repeats(flow, 0, 0), 3, catch=0.8, cost=0.01)
+    assert "3 gates" in texts(rb.charts.gate_plans(plans))
     assert "Invoice agent (2)" in texts(rb.charts.comparison(flow, allocated))
 
 
@@ -105,3 +106,15 @@ def test_a_chart_shows_as_a_picture_and_saves_for_slides(tmp_path):
 def test_the_diagram_has_a_box_for_every_block(flow):
     boxes = ElementTree.fromstring(rb.charts.flow(flow).svg).findall(".//*[@data-at]")
     assert len(boxes) == flow.blocks_inside
+
+
+def test_every_figure_in_the_budget_chart_is_a_percentage_of_the_budget():
+    """Against a target of 95%, a step at 85% spends ln 0.85 / ln 0.95 of it."""
+    chart = rb.charts.budget(rb.Workflow(steps=[rb.Model("Read", p=0.85), rb.Code("Pay", p=0.99)]))
+    figures = [text for text in texts(chart) if any(map(str.isdigit, text))]
+    assert figures == ["336% of budget", "317% of budget", "20% of budget"]
+
+
+def test_a_design_given_for_a_plan_gets_a_hint():
+    with pytest.raises(rb.InputError, match=r"rb\.plan\(flow\)"):
+        rb.charts.frontier(rb.example())

@@ -12,7 +12,9 @@ from reliabudget.design.files.disk import write_atomically
 from reliabudget.design.files.workbooks import NOT_XML
 from reliabudget.views.charts.plot import CONFIG, Plot, Spec, category
 
-_OWN_COLOURS = dict.fromkeys(("color", "fill", "stroke", "strokeDash", "opacity"), "independent")
+_OWN_COLOURS = dict.fromkeys(
+    ("color", "fill", "stroke", "strokeDash", "strokeWidth", "opacity"), "independent"
+)
 
 
 def _drawable(value: Any) -> Any:
@@ -88,20 +90,25 @@ class Chart(_Picture, alt.LayerChart):
     __iadd__ = __add__
 
 
-def _legend(plot: Plot) -> list[Spec]:
-    """A layer with nothing but the plot's legend, for a design that draws none of its own."""
-    channels = [each for layer in plot.design.layers() for each in layer["encoding"].values()]
-    if not plot.legend or any(each.get("legend") for each in channels):
-        return []
-    scale = {
-        "domain": [label for label, *_ in plot.legend],
-        "range": [colour for _, colour, _ in plot.legend],
+def _legend(plot: Plot) -> Spec:
+    """A layer with nothing but the plot's legend. As on a page, an entry with no dashes is a thick stroke."""
+    labels, colours, dashes = zip(*plot.legend, strict=True)
+    looks = {
+        "stroke": colours,
+        "strokeDash": [list(each or (1, 0)) for each in dashes],
+        "strokeWidth": [2 if each else 9 for each in dashes],
     }
-    fill = category("label", scale=scale, legend={"symbolType": "square", "symbolOpacity": 1, "columns": 6})
-    return [{"data": {"values": []}, "mark": {"type": "point", "stroke": None}, "encoding": {"fill": fill}}]
+    legend = {"symbolType": "stroke", "symbolSize": 400, "symbolOpacity": 1, "columns": min(2, len(labels))}
+    encoding = {
+        channel: category("label", scale={"type": "ordinal", "domain": labels, "range": each}, legend=legend)
+        for channel, each in looks.items()
+    }
+    return {"data": {"values": []}, "mark": "line", "encoding": encoding}
 
 
 def chart_of(plot: Plot) -> Chart:
-    layers = [alt.Chart.from_dict(each, validate=False) for each in (*plot.design.layers(), *_legend(plot))]
+    specs = [*plot.design.layers(), _legend(plot)] if plot.legend else plot.design.layers()
+    layers = [alt.Chart.from_dict(each, validate=False) for each in specs]
     chart = Chart(layer=layers, title=plot.title, width=520, height=plot.design.height, datasets=plot.data)
+    chart = chart.resolve_scale(stroke="independent", strokeDash="independent", strokeWidth="independent")
     return chart.properties(description=" ".join(plot.notes)) if plot.notes else chart

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from reliabudget.views.charts.plot import (
     BLUE,
@@ -15,7 +15,6 @@ from reliabudget.views.charts.plot import (
     category,
     layer,
     quantity,
-    ranked,
 )
 
 SOLID, DASHED, DOTTED, DASH_DOT = (1, 0), (6, 3), (2, 3), (8, 3, 2, 3)
@@ -25,14 +24,12 @@ TIP, LABEL = {"tooltip": category("tip")}, {"text": category("label")}
 SPACED_LABELS = {"labelOverlap": True, "labelSeparation": 8}
 
 
-def strokes(styles: Iterable[Style], columns: int) -> Spec:
-    """A colour and dashes for each series, under one legend."""
+def strokes(styles: Iterable[Style]) -> Spec:
+    """A colour and dashes for each series, by its number."""
     colours, dashes = zip(*styles, strict=True)
-    symbol = {"symbolType": "stroke", "symbolSize": 400, "symbolStrokeWidth": 2}
-    legend = {"labelExpr": UNRANKED, "columns": columns, **symbol}
     return {
-        "stroke": category("series", scale={"range": list(colours)}, legend=legend),
-        "strokeDash": category("series", scale={"range": [list(each) for each in dashes]}, legend=legend),
+        "stroke": category("series", scale={"range": list(colours)}, legend=None),
+        "strokeDash": category("series", scale={"range": [list(each) for each in dashes]}, legend=None),
     }
 
 
@@ -47,7 +44,7 @@ class Lines:
     from_zero: bool = True
     log_x: bool = False
     whole_x: bool = True
-    height: int = 150
+    height: int = 190
 
     def layers(self) -> list[Spec]:
         x_axis: Spec = {"tickCount": 6, "grid": False, "format": ",~f", **SPACED_LABELS}
@@ -60,7 +57,7 @@ class Lines:
         y_axis = {"format": "~%" if self.y_is_chance else "~g", "tickCount": 5}
         level = {"y": quantity("y", title=self.y_title, scale=y_scale, axis=y_axis)}
         place = level | {"x": quantity("x", title=self.x_title, scale=x_scale, axis=x_axis)}
-        line = place | strokes(self.styles, columns=2) | {"order": quantity("order")}
+        line = place | strokes(self.styles) | {"order": quantity("order")}
         dot = place | TIP | {"color": category("colour", scale=None)}
         with_tips = {"transform": [{"filter": "datum.tip"}]}
         return [
@@ -82,21 +79,16 @@ class Lines:
         dots: Iterable[dict[str, Any]] = (),
         band: Iterable[tuple[float, float, float]] = (),
     ) -> Plot:
-        lines = [
-            {**row, "series": ranked(rank, name), "order": order}
-            for rank, (name, rows) in enumerate(series.items())
-            for order, row in enumerate(rows)
-        ]
+        shown = {name: rows for name, rows in series.items() if rows}
+        numbered = ((rank, row) for rank, rows in enumerate(shown.values()) for row in rows)
         data = {
-            "lines": lines,
+            "lines": [{**row, "series": rank, "order": order} for order, (rank, row) in enumerate(numbered)],
             "rules": [{"y": float(level), "label": label} for level, label in rules],
             "dots": [{"label": "", "colour": self.styles[0][0], **dot} for dot in dots],
             "band": [{"x": x, "y": low, "y2": high} for x, low, high in band],
         }
-        shown = [name for name, rows in series.items() if rows]
-        return Plot(
-            title, self, data, [(name, *style) for name, style in zip(shown, self.styles, strict=False)]
-        )
+        legend = [(name, *style) for name, style in zip(shown, self.styles, strict=False)]
+        return Plot(title, self, data, legend)
 
 
 def point(x: float, y: float, tip: str, **more: Any) -> dict[str, Any]:
@@ -108,10 +100,7 @@ class Bars:
     """Shares of the failure budget, a row each, with a bar in each colour of `series`."""
 
     series: tuple[str, ...]
-
-    @property
-    def height(self) -> dict[str, int]:
-        return {"step": 13}
+    height: ClassVar[Spec] = {"step": 13}
 
     def layers(self) -> list[Spec]:
         x_axis = {"format": ",.0%", "tickCount": 5, **SPACED_LABELS}
@@ -121,8 +110,7 @@ class Bars:
             "y": category("row", title=None, axis=y_axis | {"labelPadding": 5}),
             "yOffset": category("series"),
         }
-        legend = {"labelExpr": UNRANKED, "columns": 2}
-        colour = category("series", scale={"range": list(self.series)}, legend=legend)
+        colour = category("series", scale={"range": list(self.series)}, legend=None)
         return [
             layer("bars", "bar", place | TIP | {"color": colour}, cursor="pointer"),
             layer("bars", "text", place | LABEL, align="left", dx=4),
@@ -133,9 +121,7 @@ class Bars:
 class Spenders:
     """Shares of the failure budget. Each has its name and figure above its bar, so it fits a narrow column."""
 
-    @property
-    def height(self) -> dict[str, int]:
-        return {"step": 25}
+    height: ClassVar[Spec] = {"step": 25}
 
     def layers(self) -> list[Spec]:
         row = {"y": category("row", axis=None)}
@@ -157,10 +143,7 @@ class Grid:
 
     x_title: str
     y_title: str
-
-    @property
-    def height(self) -> dict[str, int]:
-        return {"step": 34}
+    height: ClassVar[Spec] = {"step": 34}
 
     def layers(self) -> list[Spec]:
         cell = TIP | {

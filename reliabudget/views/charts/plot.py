@@ -7,15 +7,8 @@ Rows = list[dict[str, Any]]
 Spec = dict[str, Any]  # Vega-Lite, as plain values, so that a page needs no chart library
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
-BLUE, SKY, GREEN, ORANGE, RED, PINK, GREY = (
-    "#0072b2",
-    "#56b4e9",
-    "#009e73",
-    "#e69f00",
-    "#d55e00",
-    "#cc79a7",
-    "#8a8a8a",
-)
+BLUE, SKY, GREEN, GREY = "#0072b2", "#56b4e9", "#009e73", "#8a8a8a"
+ORANGE, RED, PINK = "#e69f00", "#d55e00", "#cc79a7"
 KIND_COLOURS = {
     "model": ORANGE,
     "loop": RED,
@@ -38,17 +31,12 @@ OUTCOME_COLOURS = {
 }
 INK = "currentColor"  # Follows the page between light and dark
 
-_TEXT = {
-    "labelColor": INK,
-    "titleColor": INK,
-    "labelFontSize": 11,
-    "titleFontSize": 11,
-    "titleFontWeight": "normal",
-}
+_TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontSize": 11}
 CONFIG = {
     "font": "sans-serif",
     "view": {"stroke": None},
     "axis": {**_TEXT, "gridColor": GREY, "gridOpacity": 0.2, "domainColor": GREY, "tickColor": GREY},
+    "style": {"guide-title": {"fontWeight": "normal"}},
     "legend": {**_TEXT, "orient": "bottom", "title": None, "offset": 4, "labelLimit": 300, "rowPadding": 1},
     "text": {"color": INK, "fontSize": 11},
     "title": {"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": INK},
@@ -88,7 +76,7 @@ class Plot(NamedTuple):
     title: str
     design: Design
     data: dict[str, Rows]
-    # Vega misplaces a legend whose labels change, so pages write their own: a label, colour and dashes each.
+    # Vega misplaces a legend whose labels change, so a design has none: a label, colour and dashes each.
     legend: Sequence[tuple[str, str, Sequence[int] | None]] = ()
     # A page prints its own, and a chart that stands alone has them under its title.
     notes: Sequence[str] = ()

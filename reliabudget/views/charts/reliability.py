@@ -9,6 +9,7 @@ from reliabudget.advice.placement import GatePlan
 from reliabudget.analysis.compounding import TypicalStep, chain_curve, chain_success, horizon
 from reliabudget.analysis.consistency import by_correlation, consistency
 from reliabudget.analysis.course import Point, on_course
+from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import Checker, Workflow
 from reliabudget.design.edits import walk, without_gates
 from reliabudget.views.charts.designs import DASH_DOT, DASHED, DOTTED, SOLID, Lines, point
@@ -92,7 +93,7 @@ def compounding_plot(
 
 
 CONSISTENCY = Lines(
-    "Trials of one task, k", ((BLUE, SOLID), (GREEN, DASH_DOT), (BLUE, DOTTED), (GREEN, DOTTED)), height=190
+    "Trials of one task, k", ((BLUE, SOLID), (GREEN, DASH_DOT), (BLUE, DOTTED), (GREEN, DOTTED))
 )
 ALL_PASS, ANY_PASSES = "pass^k: all k pass", "pass@k: at least one passes"
 
@@ -115,34 +116,24 @@ def correlation_plot(flow: Workflow) -> Plot:
         for column, name in enumerate(names, 1)
     }
     now = [row | {"label": "now"} for row in series["This design"] if row["x"] == flow.correlation]
-    design = Lines("Correlation between model steps", from_zero=False, whole_x=False, height=190)
+    design = Lines("Correlation between model steps", from_zero=False, whole_x=False)
     return design.plot("Success as steps share more difficulty", series, rules=[target_rule(flow)], dots=now)
 
 
 def plans_plot(plans: Sequence[GatePlan]) -> Plot:
     """Success against cost, or against the number of gates where cost does not rise with each."""
     priced = len(plans) > 1 and all(more.cost > fewer.cost for fewer, more in pairwise(plans))
-    rows = [
-        point(
-            plan.cost if priced else plan.gates,
-            plan.success,
-            f"{plural(plan.gates, 'gate')}: {percent(plan.success)}, at {number(plan.cost)} a run",
-        )
-        for plan in plans
-    ]
     # Costs bunch up as gates are added, so only a few dots can carry a number.
-    dots = [
-        row
-        | {
-            "label": plural(plan.gates, "gate")
-            if priced and plan.gates in (0, plans[-1].gates // 2, plans[-1].gates)
-            else ""
-        }
-        for row, plan in zip(rows, plans, strict=True)
-    ]
-    design = Lines("Cost a run" if priced else "New gates", from_zero=False, whole_x=not priced, height=190)
+    labelled = (0, plans[-1].gates // 2, plans[-1].gates) if priced else ()
+    cost, rows = METRICS["cost"], []
+    for plan in plans:
+        gates, price = plural(plan.gates, "gate"), cost.shown(plan.cost, plan.workflow.currency)
+        tip = f"{gates}: {percent(plan.success)}" + (f", at {price} a run" if plan.cost else "")
+        label = gates if plan.gates in labelled else ""
+        rows.append(point(plan.cost if priced else plan.gates, plan.success, tip, label=label))
+    design = Lines(cost.label if priced else "New gates", from_zero=False, whole_x=not priced)
     series = {"The best placing of each number of gates": rows}
-    return design.plot("What more gates buy", series, rules=[target_rule(plans[0].workflow)], dots=dots)
+    return design.plot("What more gates buy", series, rules=[target_rule(plans[0].workflow)], dots=rows)
 
 
 def curves_plot(
@@ -154,5 +145,5 @@ def curves_plot(
         for name, curve in curves.items()
     }
     dots = [row | {"label": percent(row["y"])} for row in next(iter(series.values())) if row["x"] == marked]
-    design = Lines(x_title, ((BLUE, SOLID), (GREY, DASHED), (PINK, DOTTED)), height=190)
+    design = Lines(x_title, ((BLUE, SOLID), (GREY, DASHED), (PINK, DOTTED)))
     return design.plot(title, series, dots=dots)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 from reliabudget.advice.allocation import Allowance
@@ -9,22 +10,14 @@ from reliabudget.advice.comparison import Comparison
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.budget import allowance, biggest_spenders
 from reliabudget.design.blocks import KINDS, Workflow
+from reliabudget.design.edits import Address
+from reliabudget.views.charts import plot
 from reliabudget.views.charts.designs import Bars, Spenders
-from reliabudget.views.charts.plot import (
-    BLUE,
-    GREEN,
-    GREY,
-    KIND_COLOURS,
-    ORANGE,
-    PINK,
-    SKY,
-    Plot,
-    Rows,
-    ranked,
-)
+from reliabudget.views.charts.plot import GREY, KIND_COLOURS, Plot, Rows, ranked
 from reliabudget.words import budget_share, of_the_budget, short
 
 _ROWS = 12
+_Row = tuple[str, Sequence[float], Address]  # A name, its share in each series, and where a click on it leads
 
 
 def _bar(rank: int, name: str, share: float, /, **more: Any) -> dict[str, Any]:
@@ -43,9 +36,14 @@ def _finite(bars: Rows) -> Rows:
     return [bar | {end: min(bar[end], edge) for end in ("from", "to")} for bar in bars]
 
 
-def _side_by_side(title: str, design: Bars, bars: Rows) -> Plot:
-    names = sorted({bar["series"] for bar in bars})
-    legend = [(name[3:], colour, None) for name, colour in zip(names, design.series, strict=False)]
+def _side_by_side(title: str, series: Sequence[str], rows: Sequence[_Row]) -> Plot:
+    design = Bars((GREY, plot.BLUE, plot.ORANGE, plot.GREEN, plot.PINK, plot.SKY))
+    bars = [
+        _bar(rank, name, float(share), series=column, at=at)
+        for rank, (name, shares, at) in enumerate(rows)
+        for column, share in enumerate(shares)
+    ]
+    legend = [(short(name, 40), colour, None) for name, colour in zip(series, cycle(design.series))]
     return Plot(title, design, {"bars": _finite(bars)}, legend)
 
 
@@ -76,27 +74,15 @@ def spend_plot(result: Assessment, most: int = 6) -> Plot:
 
 
 def allowance_plot(flow: Workflow, allowances: Sequence[Allowance]) -> Plot:
-    biggest = sorted(allowances, key=lambda each: -each.spend)[:_ROWS]
-    bars = [
-        _bar(rank, each.name, spend / allowance(flow), series=series, at=each.address)
-        for rank, each in enumerate(biggest)
-        for series, spend in (
-            (ranked(0, "Spends today (upper)"), each.spend),
-            (ranked(1, "Allowed (lower)"), each.allowed),
-        )
-    ]
+    biggest, budget = sorted(allowances, key=lambda each: -each.spend)[:_ROWS], allowance(flow)
+    rows = [(each.name, (each.spend / budget, each.allowed / budget), each.address) for each in biggest]
     title = "Allowed against actual spend"
     if len(allowances) > _ROWS:
         title += f", biggest {_ROWS}"
-    return _side_by_side(title, Bars((GREY, BLUE)), bars)
+    return _side_by_side(title, ("Spends today (upper)", "Allowed (lower)"), rows)
 
 
 def comparison_plot(comparison: Comparison) -> Plot:
     top = comparison.budget.head(8)
     rows = [("Whole design", comparison.figures.to_numpy()[-1]), *zip(top.index, top.to_numpy(), strict=True)]
-    bars = [
-        _bar(rank, name, float(share), series=ranked(column, short(design, 40)))
-        for rank, (name, shares) in enumerate(rows)
-        for column, (design, share) in enumerate(zip(comparison.names, shares, strict=True))
-    ]
-    return _side_by_side("Who spends each failure budget", Bars((GREY, BLUE, ORANGE, GREEN, PINK, SKY)), bars)
+    return _side_by_side("Who spends each failure budget", comparison.names, [(*each, ()) for each in rows])

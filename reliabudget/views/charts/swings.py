@@ -1,28 +1,15 @@
 """The tornado chart: how far each number alone could move a figure."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
-from reliabudget.analysis.measuring import break_even_in_words
+from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.sensitivity import COUNTS, OURS, Sensitivity, Swing
 from reliabudget.design.estimate import Ends
 from reliabudget.design.values import written
+from reliabudget.views.charts import plot
 from reliabudget.views.charts.designs import DASHED, DOTTED, SOLID, SPACED_LABELS, TIP, Style, strokes
-from reliabudget.views.charts.plot import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    RED,
-    UNRANKED,
-    Plot,
-    Rows,
-    Spec,
-    category,
-    layer,
-    quantity,
-    ranked,
-)
+from reliabudget.views.charts.plot import Plot, Rows, Spec, category, layer, quantity, ranked
 from reliabudget.words import percent, short
 
 
@@ -33,21 +20,18 @@ class Tornado:
     x_title: str
     is_chance: bool
     styles: tuple[Style, ...]
-
-    @property
-    def height(self) -> dict[str, int]:
-        return {"step": 32}
+    height: ClassVar[Spec] = {"step": 32}
 
     def layers(self) -> list[Spec]:
         x_axis = {"format": ".6~p" if self.is_chance else ",.6~r", "tickCount": 5, **SPACED_LABELS}
         x = quantity("x", title=self.x_title, axis=x_axis, scale={"zero": False, "nice": False, "padding": 8})
-        two_lines = {"labelExpr": f"split({UNRANKED}, '\\n')", "labelLimit": 190, "labelOffset": -6}
+        two_lines = {"labelExpr": f"split({plot.UNRANKED}, '\\n')", "labelLimit": 190, "labelOffset": -6}
         y_axis = {**two_lines, "labelPadding": 5, "ticks": False, "domain": False}
         y = category("row", title=None, axis=y_axis, scale={"paddingInner": 0.45, "paddingOuter": 0.2})
         bar = {"x": x, "y": y, "x2": {"field": "from"}, "fill": category("colour", scale=None)}
         return [
             layer("bars", "bar", bar | TIP),
-            layer("rules", "rule", {"x": x} | strokes(self.styles, columns=1), strokeWidth=2),
+            layer("rules", "rule", {"x": x} | strokes(self.styles), strokeWidth=2),
         ]
 
 
@@ -63,15 +47,13 @@ def _bars(found: Sensitivity, rank: int, swing: Swing) -> Rows:
     field = "" if each.key == "p" else f": {each.label.lower()}"
     name = short(each.name, max(12, 34 - len(field))) + field
     row: dict[str, Any] = {"row": ranked(rank, f"{' '.join(name.split())}\n{_range_in_words(swing)}")}
-    turn = (
-        ""
-        if swing.break_even is None
-        else f" The break-even is {break_even_in_words(swing).partition(' ')[2]}."
-    )
+    turn = ""
+    if swing.break_even is not None:
+        turn = f" The break-even is {rounded_to_pass(swing.break_even, swing.passes_above)}."
     return [
         row
         | {"from": found.value, "x": figure}
-        | {"colour": ORANGE if found.metric.sign * (figure - found.value) < 0 else BLUE}
+        | {"colour": plot.ORANGE if found.metric.sign * (figure - found.value) < 0 else plot.BLUE}
         | {"tip": f"{each.title} at {percent(end)}: {found.shown(figure)}.{turn}"}
         for end, figure in ((swing.low, swing.at_low), (swing.high, swing.at_high))
     ]
@@ -80,15 +62,17 @@ def _bars(found: Sensitivity, rank: int, swing: Swing) -> Rows:
 def tornado_plot(found: Sensitivity, ends: Ends, most: int = 8) -> Plot:
     """`ends` is the figure's range, whose worse end is drawn."""
     metric, moving = found.metric, found.moving
-    rules = [("As designed", found.value, (GREY, SOLID))]
+    rules = [("As designed", found.value, (plot.GREY, SOLID))]
     if found.limit is not None:
-        rules.append(("Target" if metric.key == "success" else "Limit", found.limit, (INK, DASHED)))
+        rules.append(("Target" if metric.key == "success" else "Limit", found.limit, (plot.INK, DASHED)))
     if moving:
-        rules.append(("The worse end of its range", ends[0] if metric.sign > 0 else ends[1], (RED, DOTTED)))
+        rules.append(
+            ("The worse end of its range", ends[0] if metric.sign > 0 else ends[1], (plot.RED, DOTTED))
+        )
     legend = [(f"{label}: {found.shown(x)}", *style) for label, x, style in rules]
     data = {
         "bars": [bar for rank, each in enumerate(moving[:most]) for bar in _bars(found, rank, each)],
-        "rules": [{"x": x, "series": ranked(i, legend[i][0])} for i, (_, x, _) in enumerate(rules)],
+        "rules": [{"x": x, "series": i} for i, (_, x, _) in enumerate(rules)],
     }
     design = Tornado(metric.label, metric.unit == "chance", tuple(style for *_, style in rules))
     some = f", the widest {most} of {len(moving):,}" if len(moving) > most else ""

@@ -9,11 +9,11 @@ from reliabudget.advice.deciding import ENDS, Candidate, Setting, deciding_guess
 from reliabudget.advice.planning import MOST_COMBINATIONS, Combination, Names, Plan, count_combinations, plan
 from reliabudget.analysis.sentences import out_of_runs
 from reliabudget.analysis.uncertainty import work_in
-from reliabudget.design.blocks import Option, Workflow
+from reliabudget.design.blocks import Loop, Option, Workflow
 from reliabudget.design.edits import walk
 from reliabudget.design.options import group_of
 from reliabudget.design.record import specs
-from reliabudget.model.tasks import has_kink
+from reliabudget.model.loops import work_of
 from reliabudget.views.report import wording
 from reliabudget.views.report.figures import Table
 from reliabudget.words import amount, number, plural, short
@@ -38,9 +38,9 @@ class View(NamedTuple):
 
 
 def _work(flow: Workflow) -> float:
-    """Drift in a correlated design takes a much finer average."""
-    is_fine = flow.correlation and any(has_kink(block) for _, block in walk(flow))
-    return max(1, work_in(flow) * (8 if is_fine else 1))
+    """Blocks are worked out for many difficulties at once, but a long loop pays for each of about a hundred."""
+    loops = sum(work_of(block) // 1_000 for _, block in walk(flow) if isinstance(block, Loop))
+    return max(1, work_in(flow) + (100 * loops if flow.correlation else 0))
 
 
 def _nearest_first(found: Plan, marked: list[Combination]) -> list[Combination]:

@@ -36,7 +36,7 @@ class LiveChart {
       if (changed.length || width !== drawn.width) await this.view.runAsync();
     } else {
       this.view?.finalize();
-      this.view = await this.#embed(element, { width }, (compiled) => ({ ...compiled, legends: [] }));
+      this.view = await this.#embed(element, { width });
       this.view.addEventListener("click", (_, item) => {
         if (item?.datum?.at?.length) element.dispatchEvent(new CustomEvent("pick", { bubbles: true, detail: item.datum.at }));
         if (item?.datum?.do) element.dispatchEvent(new CustomEvent("do", { bubbles: true, detail: item.datum.do }));
@@ -45,10 +45,10 @@ class LiveChart {
     this.drawn = { chart, width };
   }
 
-  async #embed(element, settings, patch) {
+  async #embed(element, settings) {
     const datasets = Object.fromEntries(Object.entries(this.chart.data).map(([name, rows]) => [name, JSON.parse(rows)]));
     const spec = { ...this.spec, datasets, ...settings };
-    const options = { actions: false, renderer: "svg", mode: "vega-lite", logLevel: ERRORS_ONLY, patch };
+    const options = { actions: false, renderer: "svg", mode: "vega-lite", logLevel: ERRORS_ONLY };
     return (await this.vegaEmbed(element, spec, options)).view;
   }
 

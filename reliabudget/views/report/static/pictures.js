@@ -25,7 +25,7 @@ async function saveDrawing(svg, title, format) {
   offerFile(fileName(title, format), content);
 }
 
-// A chart's picture in dark ink whatever the page's theme, with the page's legend if Vega drew none.
+// A chart's picture in dark ink whatever the page's theme, with the page's legend.
 function standingAlone(svg, legend) {
   const xml = svg.replace(/[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu, " ");
   const picture = new DOMParser().parseFromString(xml, "image/svg+xml").documentElement;
@@ -36,11 +36,12 @@ function standingAlone(svg, legend) {
   };
   const [width, top] = ["width", "height"].map((name) => Number(picture.getAttribute(name)));
   let [x, height] = [width, top];
-  for (const item of picture.querySelector(".role-legend") ? [] : legend) {
-    const needs = 34 + 6 * item.textContent.length;
+  for (const item of legend) {
+    const needs = 42 + 6 * item.textContent.length;
     if (x + needs > width) [x, height] = [12, height + 20];
-    add("rect", { x, y: height - 20, width: 12, height: 10, fill: item.querySelector("path").getAttribute("stroke") });
-    add("text", { x: x + 17, y: height - 11, "font-size": 11, "font-family": "sans-serif" }).textContent = item.textContent;
+    const look = Object.fromEntries([...item.querySelector("path").attributes].map(({ name, value }) => [name, value]));
+    add("path", { ...look, transform: `translate(${x} ${height - 20})` });
+    add("text", { x: x + 27, y: height - 11, "font-size": 11, "font-family": "sans-serif" }).textContent = item.textContent;
     x += needs;
   }
   picture.prepend(add("rect", { width, height, fill: "white" }));
