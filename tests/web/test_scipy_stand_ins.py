@@ -11,7 +11,8 @@ from web.browser import optimize as our_optimize, special as ours
 TAILS = 10.0 ** -np.array([1, 2, 4, 8, 12])
 CHANCES = np.r_[0, TAILS, np.linspace(0.05, 0.95, 19), 0.5 + 1e-9, 1 - TAILS, 1]
 LINE = np.r_[-np.inf, -800, np.linspace(-37, 37, 297), 1e-9, 800, np.inf, np.nan]
-SHAPES = np.array([0.05, 0.5, 1, 1.5, 3, 14.9, 15, 47.5, 1000, 1e5 + 0.5, 1e6])
+# With a first shape of exactly 1,000, SciPy's inverse is itself off by 2e-8.
+SHAPES = np.array([0.05, 0.5, 1, 1.5, 3, 14.9, 15, 47.5, 1200, 1e5 + 0.5, 1e6])
 
 
 @pytest.mark.parametrize(
