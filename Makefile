@@ -15,7 +15,7 @@ site: .venv/installed
 quick: .venv/installed-for-tests
 	$(BIN)/pytest -n auto --ignore=tests/browser --ignore=tests/web/browser --ignore=tests/test_wheel.py -k 'not dask' -m 'not slow' --ignore-glob='*storm*' $(ARGS)
 
-test: .venv/installed-for-tests
+test: .venv/installed-for-tests site
 	$(BIN)/python -m tests.browser.harness
 	$(BIN)/pytest --nbval --nbval-current-env tests notebooks $(ARGS)
 
@@ -26,7 +26,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/lint-imports
 	$(BIN)/python -m tests.lint_scripts
 
-benchmark: .venv/installed-for-tests
+benchmark: .venv/installed-for-tests site
 	$(BIN)/python -m tests.browser.harness
 	for name in evaluate blocks advice sensitivity plan designer read_runs site; do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 

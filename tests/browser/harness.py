@@ -22,6 +22,7 @@ from playwright.sync_api import expect, sync_playwright
 
 TOKEN = "only-for-tests"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_FIREFOXES = ("firefox-esr", "firefox")
 _TEMPLATE = Path(__file__).parents[2] / "reliabudget/cli/launch/voila"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _FIREFOX_DOWNLOADS = TemporaryDirectory()
@@ -52,7 +53,7 @@ def chromium():
 
 def stock_firefox():
     """The Firefox on PATH, driven over WebDriver BiDi. Without one, the test is skipped."""
-    path = browser_on_path(("firefox-esr", "firefox")) or pytest.skip("Firefox is not installed.")
+    path = browser_on_path(_FIREFOXES) or pytest.skip("Firefox is not installed.")
     downloads = _FIREFOX_DOWNLOADS.name
     return _playwright().firefox.launch(channel="moz-firefox", executable_path=path, downloads_path=downloads)
 
@@ -171,9 +172,18 @@ def settled(widget):
     return widget
 
 
-if __name__ == "__main__" and not browser_on_path():
-    # Debian and Ubuntu have a package, which root can install. Anyone else gets Playwright's own build.
-    if shutil.which("apt-get") and os.geteuid() == 0:
-        subprocess.run("apt-get update -qq && apt-get install -y -qq chromium", shell=True, check=False)
+def install_browsers():
+    """Debian has packages, which root can install. Anyone else gets Playwright's own Chromium."""
+    missing = [names[0] for names in (_BROWSERS, _FIREFOXES) if not browser_on_path(names)]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
+        subprocess.run(["apt-get", "update", "-qq"], check=False)
+        for package in missing:
+            subprocess.run(["apt-get", "install", "-y", "-qq", package], check=False)
     if not browser_on_path():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    if os.environ.get("CI") and not browser_on_path(_FIREFOXES):
+        sys.exit("CI needs Firefox, and it could not be installed.")
+
+
+if __name__ == "__main__":
+    install_browsers()
