@@ -13,7 +13,7 @@ site: .venv/installed
 	$(BIN)/python -m web
 
 quick: .venv/installed-for-tests
-	$(BIN)/pytest -n auto --ignore=tests/browser --ignore=tests/web/browser --ignore=tests/test_wheel.py -k 'not dask' -m 'not slow' --ignore-glob='*storm*' $(ARGS)
+	$(BIN)/pytest -n auto --ignore=tests/browser --ignore=tests/test_wheel.py -k 'not dask' -m 'not slow' --ignore-glob='*storm*' $(ARGS)
 
 test: .venv/installed-for-tests site
 	$(BIN)/python -m tests.browser.harness
