@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Each name in __init__.pyi loads on first use, so modelling never waits for a widget or chart library.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
