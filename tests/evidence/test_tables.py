@@ -272,6 +272,12 @@ def test_a_status_that_may_be_no_grade_gets_a_note_unless_it_is_named():
     assert "finished" not in repr(read("id,status,judge_note\na,passed,fine\n"))
 
 
+def test_parquet_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(InputError, match=r"reliabudget\[parquet\]"):
+        read_runs(b"PAR1 and more", filename="runs.parquet")
+
+
 def test_table_libraries_load_only_with_their_kind_of_table():
     code = """import sys, reliabudget as rb
 def loaded():

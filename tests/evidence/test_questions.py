@@ -1,0 +1,154 @@
+"""A column or row that could change the result is either used or asked about, in every kind of table."""
+
+import shlex
+
+import pytest
+from typer.testing import CliRunner
+
+import reliabudget as rb
+from reliabudget.cli import commands
+from reliabudget.evidence.outcome_log import GROUPS, read_log
+from reliabudget.evidence.readers.kinds import KINDS, layout_of, layouts
+from reliabudget.evidence.readers.questions import Question
+
+
+def log(text, **options):
+    runs = read_log(text.encode(), **options).runs
+    return runs[GROUPS["escalated"]], runs.total()
+
+
+def runs(text, **options):
+    found = rb.read_runs(text.encode(), **options)
+    return found.by_task["passes"].sum(), found.trials
+
+
+def steps(text, **options):
+    found = rb.read_steps(text.encode(), **options)
+    return found["failures"].sum(), found["calls"].sum()
+
+
+def grades(text, **options):
+    rows = rb.read_grades(text.encode(), **options).rows
+    return rows["tries"][rows["correct"]].sum(), rows["tries"].sum()
+
+
+def rows(header, line, count):
+    return "\n".join([header, *map(line, range(count))])
+
+
+TICKETS = "outcome,tickets,share,avg_cost\nfinished,5000,0.5,1.20\nescalated,5000,0.5,3\n"
+TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "column", "answered"),
+    [
+        (log, TICKETS, "tickets", [(5_000, 10_000), (1, 2)]),
+        (log, "id,day,outcome,total\na,1,done,968\nb,1,escalated,32", "total", [(32, 1_000), (1, 2)]),
+        (
+            log,
+            rows("run_id,status,escalated", lambda i: f"r{i},completed,{i % 3 == 0}", 30),
+            "escalated",
+            [(10, 30), (0, 30)],
+        ),
+        (log, "status,is_escalated\nok,x\nok,\nok,", "is_escalated", [(1, 3), (0, 3)]),
+        (runs, "id,status,was_correct\na,ok,yes\nb,ok,no", "was_correct", [(1, 2), (2, 2), (2, 2)]),
+        (runs, "task,passed,Anzahl\na,yes,2\na,no,8", "Anzahl", [(2, 10), (1, 2)]),
+        (steps, "step,status,hits\nfind,ok,90\nfind,error,10", "hits", [(10, 100), (1, 2)]),
+        (steps, "name,status,failed_check\nfind,ok,yes\nfind,ok,no", "failed_check", [(1, 2), (1, 2), (0, 2)]),
+        (steps, "name,calls,failures,timeouts\nfind,100,5,20", "timeouts", [(5, 20), (25, 100), (5, 100)]),
+        (grades, "task,block,correct,times\n1,A,yes,2\n1,A,no,8", "times", [(2, 10), (1, 2)]),
+        *((grades, TICKS.format(blank), "correct", [(4, 5), (4, 4)]) for blank in ("", "-")),
+        (grades, "task,block,correct,flagged\n1,A,no,\n1,Check,,yes", "correct", [(0, 1)]),
+    ],
+)
+def test_a_question_names_its_column_and_each_answer_settles_it(read, text, column, answered):
+    with pytest.raises(Question) as raised:
+        read(text)
+    assert raised.value.column == column
+    assert [read(text, **answer.added_to({})) for answer in raised.value.answers] == answered
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "counts"),
+    [
+        (log, "day,total,escalated\n1,1000,30\n2,1000,33", (63, 2_000)),
+        (log, "day,total,escalated\n1,50,1\n2,40,0", (1, 90)),
+        (log, "escalated,count\n1,63\n0,1937", (63, 2_000)),
+        (log, "day,completed,escalated,timeout\n1,500,40,200\n2,400,50,100", (390, 1_290)),
+        (log, "completed,escalated,timeout\nyes,no,no\nno,no,yes\nno,yes,no", (2, 3)),
+        (log, rows("ticket,outcome,note,latency_ms", lambda i: f"{900 + i},done,Fine {i},{50 * i}", 9), (0, 9)),
+        (log, "ticket_id,outcome,messages,cost\na,done,7,2\nb,escalated,12,3", (1, 2)),
+        (steps, "week,step,status,requests\n1,a,ok,990\n1,a,error,10\n2,a,ok,995\n2,a,error,5", (15, 2_000)),
+        (runs, "task_id,success,success_2,success_3\na,1,0,0\nb,1,1,0", (3, 6)),
+        (runs, "task,trial 1,trial 2\na,pass,fail\nb,pass,pass", (3, 4)),
+        (runs, "task,trial,passed,tokens,reward\na,1,yes,310,1\na,2,no,95,0", (1, 2)),
+    ],
+)
+def test_what_is_plain_is_used_or_passed_over_with_no_question(read, text, counts):
+    assert read(text) == counts
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "row"),
+    [
+        (runs, "task,n,successes\nrefund,4,3\nlookup,6,2\nsearch,5,5\nGesamt,15,10", 5),
+        (runs, "task,n,successes\nEverything,15,10\nrefund,4,3\nlookup,6,2\nsearch,5,5", 2),
+        (runs, "task,passed\na,1\nb,0\nc,1\nd,1\nMoyenne,0.75", 6),
+        (steps, "name,calls,failures\nfind,100,5\nsave,60,1\n合計,160,6", 4),
+        (steps, "name,calls,failures\nfind,100,5\nsave,60,1\nReads,160,6\npay,9,0\nmail,30,2\nWrites,39,2", 4),
+        (log, "day,runs,escalated\n2026-03-01,100,4\n2026-03-02,300,10\nTypical,200,7", 4),
+        (log, "day,outcome,count\n1,done,90\n1,escalated,9\n2,done,80\n2,escalated,5\nBoth,done,170", 6),
+        (log, "week,runs,escalated\n,400,14\n1,100,4\n2,300,10", 2),
+        (grades, "task,block,correct,count\n1,A,yes,8\n2,A,yes,5\nSumme,A,yes,13", 4),
+    ],
+)
+def test_a_row_that_sums_up_others_is_questioned_by_any_name(read, text, row):
+    with pytest.raises(Question, match=f"row {row}: .*totals"):
+        read(text)
+
+
+def test_a_row_that_only_looks_like_a_total_can_be_kept():
+    assert steps("name,calls,failures\na,10,0\nb,10,0\nc,20,0", totals="keep") == (0, 40)
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("check flow.yaml --against", TICKETS.replace("tickets", "Zahl der Fälle")),
+        ("measure", "id,status,was correct\na,ok,yes\nb,ok,no"),
+        ("steps", "name,calls,failures\na,10,0\nb,10,0\nc,20,0"),
+        ("grades flow.yaml", TICKS.format("")),
+    ],
+)
+def test_a_command_asks_in_flags_that_can_be_pasted(command, text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rb.save(rb.Workflow(steps=[rb.Model("A", p=0.9)]), "flow.yaml")
+    (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+    asked = CliRunner().invoke(commands, f"{command} table.csv")
+    flags = asked.output.partition("Answer with ")[2].partition(" (")[0]
+    answered = CliRunner().invoke(commands, shlex.split(f"{command} table.csv {flags}"))
+    assert (asked.exit_code, answered.exit_code < 2) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("task_id,trial,success\na,1,1", "runs"),
+        ("name,status\nfind,ok", "steps"),
+        ("task,block,correct\n1,A,yes", "grades"),
+        ("id,status\n1,completed\n2,escalated", "log"),
+        ("day,total,escalated\n1,9,2", "log"),
+    ],
+)
+def test_a_table_is_recognised(text, kind):
+    assert layouts(text.encode())[0].kind.key == kind
+
+
+def test_a_columns_role_can_be_changed():
+    [layout] = layouts(TICKETS.encode())
+    assert (layout.roles["outcome"], layout.roles["tickets"], layout.preview[0][1]) == ("outcome", "", "5000")
+    options = layout.with_role({}, "tickets", "count")
+    assert log(TICKETS, **options) == (5_000, 10_000)
+    options = layout_of(KINDS["log"], TICKETS.encode(), None, options).with_role(options, "tickets", "ignore")
+    assert log(TICKETS, **options) == (1, 2)
