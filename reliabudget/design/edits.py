@@ -76,14 +76,14 @@ def rewrite(node: N, change: Callable[[Address, Block], Block], at: Address = ()
     )
 
 
-def move(flow: Workflow, source: Address, gap: Address) -> tuple[Workflow, Address]:
-    """Move a block to the gap before `gap`, and say where it now is."""
-    if len(gap) > len(source) and gap[: len(source)] == source:
-        raise InputError("A block cannot move into itself.")
-    level = len(source) - 1
-    if gap[:level] == source[:level] and gap[level:] > source[level:]:
-        gap = (*gap[:level], gap[level] - 1, *gap[level + 1 :])
-    return splice(splice(flow, source, 1), gap, 0, [block_at(flow, source)]), gap
+def move(flow: Workflow, first: Address, gap: Address, count: int = 1) -> tuple[Workflow, Address]:
+    """Move a run of blocks to the gap before `gap`, and say where it now starts."""
+    level, blocks = len(first) - 1, siblings(flow, first)[first[-1] :][:count]
+    if gap[:level] == first[:level] and gap[level:] > first[level:]:
+        if gap[level] < first[level] + count and len(gap) > len(first):
+            raise InputError("A block cannot move into itself.")
+        gap = (*gap[:level], max(first[level], gap[level] - count), *gap[level + 1 :])
+    return splice(splice(flow, first, count), gap, 0, blocks), gap
 
 
 def next_gap(flow: Workflow, address: Address, down: bool) -> Address | None:

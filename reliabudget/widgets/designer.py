@@ -1,8 +1,11 @@
 """The Designer: lay out a workflow, and watch its failure budget."""
 
 import os
+import warnings
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import traitlets
 
@@ -11,16 +14,17 @@ from reliabudget.analysis.inputs import defaults_that_matter
 from reliabudget.analysis.outcomes import success
 from reliabudget.analysis.sentences import against_baseline, notes
 from reliabudget.design.blocks import ASSUMED, TYPICAL, Workflow
-from reliabudget.design.files.disk import bytes_of
 from reliabudget.design.files.shipped import example
 from reliabudget.design.record import specs
 from reliabudget.design.values import written
 from reliabudget.views.report.pages import render
-from reliabudget.widgets.editor import Editor, State
-from reliabudget.widgets.filing import Filing, diagram_in, opened
+from reliabudget.widgets.drafts import Drafts
+from reliabudget.widgets.editor import Editor
+from reliabudget.widgets.filing import Filing, from_disk, opened
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.widgets.offers import Offers
+from reliabudget.widgets.questions import Questions
 from reliabudget.widgets.tabs import TABS
 from reliabudget.widgets.tabs.section import Section
 from reliabudget.widgets.workspace import Workspace
@@ -29,21 +33,12 @@ from reliabudget.words import percents_apart
 # How long the page waits before it asks for slow work: after a drag, after anything else, and again.
 _AFTER_DRAG_MS, _AT_ONCE_MS, _AGAIN_MS = 250, 1, 80
 _MOMENT_SECONDS = 0.03
+_EDITS = ("undo", "redo", "step", "duplicate", "move", "nudge")  # The actions that the editor takes itself
 
-
-class _Retries(NamedTuple):
-    """One side of the verdict's switch."""
-
-    defaults: dict[str, float]
-    meaning: str
-
-    def is_in(self, flow: Workflow) -> bool:
-        return flow.repeats == TYPICAL | self.defaults
-
-
-_RETRIES = {
-    "realistic": _Retries({}, "Two failures in three come back on a retry."),
-    "textbook": _Retries(dict.fromkeys(TYPICAL, 0), "Every retry is a fresh chance."),
+# The sides of the verdict's switch: the design's `defaults` on each, and what they mean.
+_RETRIES: dict[str, tuple[dict[str, float], str]] = {
+    "realistic": ({}, "Two failures in three come back on a retry."),
+    "textbook": (dict.fromkeys(TYPICAL, 0), "Every retry is a fresh chance."),
 }
 
 
@@ -63,25 +58,22 @@ class Designer(LiveWidget):
     _reaches_disk = True
 
     def __init__(self, flow: Workflow | str | os.PathLike[str] | None = None) -> None:
-        drawn = (
-            diagram_in(bytes_of(flow), str(flow)) if isinstance(flow, str | os.PathLike) and flow else None
-        )
-        self._editor = Editor(drawn or opened(flow or example()))
+        if flow and not isinstance(flow, Workflow):
+            self._editor = Editor(from_disk(Path(flow), warnings.warn))
+        else:
+            self._editor = Editor(opened(flow or example()))
         super().__init__()
         self._workspace = Workspace(self._editor, self._screen)
-        self._filing = Filing(self._editor, self._screen, self._reaches_disk, self._open_diagram)
+        self._filing = Filing(self._editor, self._screen, self._reaches_disk, self._on_tab)
+        self._drafts = Drafts(self._filing.filename)
+        self._questions = Questions(self._editor, self._workspace.inspector)
         self._offers = Offers(self._editor, self._screen)
         self._sections = {
             name: [each(self._workspace) for each in tab.sections] for name, tab in TABS.items()
         }
         self._open: dict[str, Section] = {}
-        self._workspace.questions.asked_of = drawn.document if drawn else None
         self._on_tab("design")
         self._refresh()
-
-    def _open_diagram(self, drawn: State) -> None:
-        self._workspace.questions.open(drawn)
-        self._on_tab("design")
 
     @traitlets.observe("workflow")
     def _assigned(self, change: Any) -> None:
@@ -90,11 +82,11 @@ class Designer(LiveWidget):
             self._refresh()
 
     def _handler(self, action: str) -> Callable[..., None]:
-        sections = [section for each in self._sections.values() for section in each]
-        for owner in (self._filing, self._offers, self._workspace.questions, *sections):
-            if hasattr(owner, f"on_{action}"):
-                return getattr(owner, f"on_{action}")  # type: ignore[no-any-return]
-        return super()._handler(action)
+        owners = (self._filing, self._offers, self._questions, *chain(*self._sections.values()))
+        found = [getattr(owner, f"on_{action}") for owner in owners if hasattr(owner, f"on_{action}")]
+        if action in _EDITS:
+            found = [getattr(self._editor, action)]
+        return found[0] if found else super()._handler(action)
 
     def _act(self, action: str, args: list[Any]) -> None:
         background, was_dragging = self._workspace.background, bool(self._workspace.dragged)
@@ -116,7 +108,7 @@ class Designer(LiveWidget):
             self._rest_in = _AFTER_DRAG_MS
         else:
             self._rest_in = _AT_ONCE_MS if workspace.background.is_working else 0
-        self._filing.keep()
+        self._draft = self._drafts.of(workspace.flow, self._filing.document)
         self.workflow = workspace.flow
 
     def _draw(self) -> None:
@@ -141,6 +133,7 @@ class Designer(LiveWidget):
             "result": workspace.result,
             "design": workspace.inspector.design,
             "tab": self._tab,
+            **self._filing.context(),
         }
 
     def _draw_top(self) -> None:
@@ -152,6 +145,7 @@ class Designer(LiveWidget):
             spread=spread.value if spread.ready else None,
             repeating=workspace.background(defaults_that_matter, workspace.flow),
             retries=_RETRIES,
+            chosen=[name for name, (each, _) in _RETRIES.items() if workspace.flow.repeats == TYPICAL | each],
             against=[
                 against_baseline(result.value.figures, each.value.figures, workspace.flow.currency)
                 for each in baselines
@@ -160,7 +154,6 @@ class Designer(LiveWidget):
             tabs=TABS,
             badges={name: "".join(s.badge() for s in sections) for name, sections in self._sections.items()},
             **self._shared(),
-            **self._filing.context(),
         )
         self._page = self._sendable(page)
 
@@ -173,8 +166,7 @@ class Designer(LiveWidget):
             sections=self._sections[self._tab],
             offer=self._offers.make,
             assume=self._workspace.assume,
-            **self._shared(),
-            **section.context(),
+            **self._shared() | section.context(),
         )
         self._panel = self._sendable(page)
 
@@ -183,23 +175,17 @@ class Designer(LiveWidget):
         first = self._open.get(tab) or next(each for each in self._sections[tab] if each.leads())
         self._open[tab] = {each.name: each for each in self._sections[tab]}.get(section, first)
 
-    def _on_undo(self) -> None:
-        self._editor.undo()
-
-    def _on_redo(self) -> None:
-        self._editor.redo()
-
     def _on_retries(self, how: str) -> None:
-        before = self._editor.flow
-        self._editor.replace_design(after := before.replace(defaults=_RETRIES[how].defaults))
+        before, (defaults, meaning) = self._editor.flow, _RETRIES[how]
+        self._editor.replace_design(after := before.replace(defaults=defaults))
         if after != before:
             was, now = percents_apart(success(before), success(after))
             effect = f"stays at {now}" if was == now else f"goes from {was} to {now}"
-            self._screen.tell(f"{_RETRIES[how].meaning} Success {effect}. Undo takes it back.")
+            self._screen.tell(f"{meaning} Success {effect}. Undo takes it back.")
 
     def _own_forms(self) -> list[Form[Any]]:
         """Those that hold a tab's settings, and no part of the design."""
-        sections = (section for each in self._sections.values() for section in each)
+        sections = chain(*self._sections.values())
         return [self._workspace.assume, *(form for section in sections for form in section.forms)]
 
     def _form(self, name: str) -> Form[Any] | None:
@@ -212,8 +198,6 @@ class Designer(LiveWidget):
             self._workspace.inspector.set(form, key, value, gesture)
             if was is not None and was.basis != ASSUMED and own.field(key).evidence is None:
                 self._screen.tell(f"That is now a guess. Undo brings back the {was.basis} {written(was)}.")
-        elif form == "percent":
-            self._workspace.questions.set_percent(key, value)
         elif found := self._form(form):
             found.set(key, value)
 

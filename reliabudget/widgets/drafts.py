@@ -10,7 +10,7 @@ import os
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qs
 from uuid import uuid4
 from weakref import WeakKeyDictionary
@@ -19,10 +19,9 @@ from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.design.files import disk
 from reliabudget.design.files.writing import as_data
-from reliabudget.design.record import Record, Remarks
+from reliabudget.design.record import R, Record, Remarks
 from reliabudget.widgets.editor import Document
 
-R = TypeVar("R", bound=Record)
 _COMMENTS = "#"
 _designers_in_run: Counter[str] = Counter()
 
@@ -52,33 +51,9 @@ def _owner() -> dict[str, Any]:
     }
 
 
-def _members(data: dict[str, Any]) -> dict[str, list[Record]]:
-    return {
-        key: value
-        for key, value in data.items()
-        if isinstance(value, list) and value and isinstance(value[0], Record)
-    }
-
-
-class _Written:
-    """A record as JSON. Members that it shares with an earlier one are not written again."""
-
-    def __init__(self, record: Record, earlier: "_Written | None" = None) -> None:
-        self.record = record
-        self.members: dict[int, _Written] = {}
-        data, known = as_data(record), earlier.members if earlier else {}
-        lists = _members(data)
-        kept = {id(member) for members in lists.values() for member in members}
-        replaced = (written for key, written in known.items() if key not in kept)
-        fields = {key: value for key, value in data.items() if key not in lists}
-        if comments := {key: remarks for key, remarks in record.remarks.items() if any(remarks)}:
-            fields[_COMMENTS] = comments
-        parts = [json.dumps(fields, default=as_data, ensure_ascii=False)[1:-1]]
-        for key, members in lists.items():
-            for member in members:
-                self.members[id(member)] = known.get(id(member)) or _Written(member, next(replaced, None))
-            parts.append(f'"{key}": [{", ".join(self.members[id(member)].text for member in members)}]')
-        self.text: str = f"{{{', '.join(parts)}}}"
+def _with_comments(record: Record) -> dict[str, Any]:
+    comments = {key: remarks for key, remarks in record.remarks.items() if any(remarks)}
+    return as_data(record) | {_COMMENTS: comments} if comments else as_data(record)
 
 
 class Drafts:
@@ -87,11 +62,15 @@ class Drafts:
     def __init__(self, opening: str) -> None:
         self._whose = {"designer": uuid4().hex, "owner": _owner(), "notebook": _notebook(opening)}
         self._ids: WeakKeyDictionary[Document, str] = WeakKeyDictionary()
-        self._written: _Written | None = None
+        self._read: dict[int, tuple[Record, dict[str, Any]]] = {}  # Holding a record keeps its id its own
 
     def of(self, flow: Workflow, document: Document) -> dict[str, Any]:
-        if not self._written or self._written.record is not flow:
-            self._written = _Written(flow, self._written)
+        earlier, self._read = self._read, {}
+
+        def data_of(record: Record) -> dict[str, Any]:
+            self._read[id(record)] = earlier.get(id(record)) or (record, _with_comments(record))
+            return self._read[id(record)][1]
+
         return self._whose | {
             "id": self._ids.setdefault(document, uuid4().hex),
             "edited": flow != document.saved,
@@ -99,7 +78,7 @@ class Drafts:
             "file": str(document.file or ""),
             "digest": document.digest,
             "download": disk.default_filename(flow, ".json"),
-            "text": self._written.text,
+            "text": json.dumps(flow, default=data_of, ensure_ascii=False),
         }
 
 
@@ -113,7 +92,11 @@ def design_in_draft(text: str) -> Workflow:
 
 
 def _commented(record: R, tree: dict[str, Any]) -> R:
-    members = {key: list(map(_commented, each, tree[key])) for key, each in _members(as_data(record)).items()}
+    members = {
+        key: list(map(_commented, each, tree[key]))
+        for key, each in as_data(record).items()
+        if isinstance(each, list) and each and isinstance(each[0], Record)
+    }
     comments = {key: Remarks(*map(tuple, lines)) for key, lines in tree.get(_COMMENTS, {}).items()}
     # An option's change has a field called "replace", which hides the method.
     return Record.replace(record, **members).with_remarks({**record.remarks, **comments})

@@ -1,25 +1,16 @@
 """The Designer's state: a workflow, what is selected in it, and the way back."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
 from reliabudget.design import edits
-from reliabudget.design.blocks import (
-    KINDS,
-    STARTING_P,
-    Block,
-    Blocks,
-    Branch,
-    Checker,
-    Path as BranchPath,
-    Step,
-    Workflow,
-)
+from reliabudget.design.blocks import KINDS, Block, Blocks, Branch, Checker, Path as BranchPath, Workflow
 from reliabudget.design.edits import Address
-from reliabudget.design.errors import FieldError, InputError
+from reliabudget.design.errors import FieldError
 from reliabudget.design.options import following_rename
 from reliabudget.widgets.identity import Identities, followed, without_twins
 
@@ -34,6 +25,7 @@ class Document:
     saved: Workflow | None  # As it was opened or last saved. None if it is kept nowhere
     file: Path | None = None
     digest: str = ""  # Of the file that the design descends from, to notice that it has changed
+    view: str = "steps"  # What the Design tab shows of it: "steps", "flow" or "questions"
 
 
 class State(NamedTuple):
@@ -42,13 +34,9 @@ class State(NamedTuple):
     selected: Address | None = None
     extent: int = 0  # How many siblings after it (or before, if negative) are selected too
     identities: Identities = MappingProxyType({})  # The editor works them out
-
-
-def kinds_to_become(block: Block) -> dict[str, str]:
-    """The title of each kind that could do a step's work."""
-    if not isinstance(block, Step):
-        return {}
-    return {name: kind.title for name, kind in KINDS.items() if issubclass(kind, Step)}
+    # A diagram that shares steps with the design can be followed, or opened as new. This is the other way.
+    instead: "State | None" = None
+    changes: list[str] | None = None  # What following it changed
 
 
 def _repeated_body(gate: Checker) -> Blocks:
@@ -193,17 +181,12 @@ class Editor:
             body = _repeated_body(gate)
             self.commit(edits.splice(self.flow, selected, 1, body), selected if body else None)
 
-    def move(self, source: Address, gap: Address) -> None:
+    def move(self, source: Sequence[int], gap: Sequence[int]) -> None:
         """Moves a block, and with it the rest of the selection that it is in."""
-        first, count = self.run
+        (first, count), source = self.run, tuple(source)
         if source[:-1] != first[:-1] or not 0 <= source[-1] - first[-1] < count:
             first, count = source, 1
-        level, blocks = len(first) - 1, edits.siblings(self.flow, first)[first[-1] :][:count]
-        if len(gap) > level and gap[:level] == first[:level] and gap[level:] > first[level:]:
-            if gap[level] < first[level] + count and len(gap) > len(first):
-                raise InputError("A block cannot move into itself.")
-            gap = (*gap[:level], max(first[level], gap[level] - count), *gap[level + 1 :])
-        self.commit(edits.splice(edits.splice(self.flow, first, count), gap, 0, blocks), gap, count - 1)
+        self.commit(*edits.move(self.flow, first, tuple(gap), count), count - 1)
 
     def nudge(self, down: bool) -> None:
         """Moves the selection one row. It passes over a block that cannot hold it."""
@@ -214,8 +197,3 @@ class Editor:
                 self.move(first, gap)
             except FieldError:
                 self.move(first, edits.shifted(leading, 2 if down else -1))
-
-    def set_kind(self, kind: str) -> None:
-        if isinstance(step := self.block, Step) and kind != step.kind:
-            fallible = step.p if step.p < 1 else STARTING_P
-            self.replace_block(step.as_kind(kind, 1 if kind == "code" else fallible))

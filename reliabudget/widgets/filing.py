@@ -12,8 +12,9 @@ from reliabudget.design.diagrams.reading import read_diagram
 from reliabudget.design.errors import InputError
 from reliabudget.design.files import disk
 from reliabudget.design.files.shipped import DATA, example, example_names
-from reliabudget.widgets.drafts import Drafts, design_in_draft
+from reliabudget.widgets.drafts import design_in_draft
 from reliabudget.widgets.editor import Document, Editor, State
+from reliabudget.widgets.questions import over
 from reliabudget.widgets.screen import Screen
 
 _SAVED_AS = (".yaml", ".yml", ".json")
@@ -28,11 +29,6 @@ def _examples() -> dict[str, str]:
     return {name: text.partition("\nname: ")[2].splitlines()[0].strip('"') for name, text in texts.items()}
 
 
-def ways_in() -> dict[str, Any]:
-    """What a template needs to offer the examples and an upload."""
-    return {"examples": _examples(), "openable": ",".join(_OPENED)}
-
-
 def _digest(file: Path) -> str:
     """Empty where there is no such file."""
     if not os.path.isfile(disk.expanded(file)):  # noqa: PTH113  (`Path.is_file` raises on too long a name.)
@@ -44,32 +40,31 @@ def _digest(file: Path) -> str:
         raise InputError(f"{file}: cannot be read ({error.strerror}).") from None
 
 
-def opened(source: Workflow | str | os.PathLike[str]) -> State:
-    """A design as it opens. Only a file that can hold all of it becomes the one that it is saved to."""
-    if not isinstance(source, str | os.PathLike):
-        return State(source, Document(source))
-    flow, file = disk.load(source), Path(source)
-    return State(
-        flow, Document(flow, file, _digest(file)) if file.suffix.lower() in _SAVED_AS else Document(flow)
-    )
+def opened(flow: Workflow, view: str = "steps") -> State:
+    return State(flow, Document(flow, view=view))
 
 
-def diagram_in(data: bytes, filename: str) -> State | None:
-    """None if it is no diagram. The page of questions says which arrows were simplified."""
-    return (
-        opened(disk.from_bytes(data, filename, lambda _: None)) if disk.is_diagram(data, filename) else None
-    )
+def _from_bytes(data: bytes, filename: str, tell: Callable[[str], None]) -> State:
+    if disk.is_diagram(data, filename):  # The page of questions says which arrows were simplified.
+        return opened(disk.from_bytes(data, filename, lambda _: None), "questions")
+    return opened(disk.from_bytes(data, filename, tell))
+
+
+def from_disk(file: Path, tell: Callable[[str], None]) -> State:
+    """Only a file that can hold all of the design becomes the one that it is saved to."""
+    state = _from_bytes(disk.bytes_of(file), str(file), tell)
+    if file.suffix.lower() in _SAVED_AS and state.document.view != "questions":
+        state.document.file, state.document.digest = file, _digest(file)
+    return state
 
 
 class Filing:
     def __init__(
-        self, editor: Editor, screen: Screen, reaches_disk: bool, open_diagram: Callable[[State], None]
+        self, editor: Editor, screen: Screen, reaches_disk: bool, turn_to: Callable[[str], None]
     ) -> None:
-        self.editor, self.screen, self.reaches_disk = editor, screen, reaches_disk
-        self._open_diagram = open_diagram
+        self.editor, self.screen, self.reaches_disk, self._turn_to = editor, screen, reaches_disk, turn_to
         self._in_the_way = ""  # A file that saving would replace
         self._downloaded: Workflow | None = None
-        self._drafts = Drafts(self._filename)
         self.on_list_files()
 
     @property
@@ -77,7 +72,7 @@ class Filing:
         return self.editor.state.document
 
     @property
-    def _filename(self) -> str:
+    def filename(self) -> str:
         return str(self.document.file or disk.default_filename(self.editor.flow))
 
     @property
@@ -88,17 +83,14 @@ class Filing:
 
     def context(self) -> dict[str, Any]:
         return {
-            **ways_in(),
+            "examples": _examples(),
+            "openable": ",".join(_OPENED),
             "files": self._files,
             "unsaved": self._is_unsaved,
-            "filename": self._filename,
+            "filename": self.filename,
             "reaches_disk": self.reaches_disk,
             "in_the_way": self._in_the_way,
         }
-
-    def keep(self) -> None:
-        """Hands the page the design as it now is, to keep in the browser."""
-        self.screen.keep(self._drafts.of(self.editor.flow, self.document))
 
     def on_restore(self, draft: str, file: str, digest: str = "") -> None:
         """A draft goes back to its own file, and replaces it unasked only if the file has not changed since."""
@@ -110,9 +102,13 @@ class Filing:
             verb = "is" if digest else "may be"
             self.screen.tell(f"This draft {verb} older than {file}. Undo goes back, and Save asks first.")
 
-    def _open(self, state: State, is_diagram: bool = False) -> None:
+    def _open(self, state: State) -> None:
         was_unsaved, document = self._is_unsaved, self.document
-        (self._open_diagram if is_diagram else self.editor.enter)(state)
+        is_diagram = state.document.view == "questions"
+        self.editor.enter(over(self.editor.state, state) if is_diagram else state)
+        if is_diagram or not state.flow.steps:
+            self.document.view = state.document.view
+            self._turn_to("design")
         if was_unsaved and self.document is not document:
             self.screen.tell("Undo brings back your unsaved work.")
         self._in_the_way = ""
@@ -124,18 +120,14 @@ class Filing:
         self._open(opened(example(name)))
 
     def on_upload(self, filename: str, size: int) -> None:
-        data = self.screen.uploaded(filename, size)
-        drawn = diagram_in(data, filename)
-        self._open(drawn or opened(disk.from_bytes(data, filename, self.screen.tell)), bool(drawn))
+        self._open(_from_bytes(self.screen.uploaded(filename, size), filename, self.screen.tell))
 
     def on_paste(self, text: str) -> None:
-        if not text.strip():
-            raise InputError("Paste a Mermaid flowchart into the box first.")
         try:
             flow = read_diagram(text, "Pasted diagram", lambda _: None)
         except InputError as error:
             raise InputError(f"The pasted text: {error}") from None
-        self._open(opened(flow), is_diagram=True)
+        self._open(opened(flow, "questions"))
 
     def on_list_files(self) -> None:
         """Finds the files beside the notebook that could hold a design, its own kinds first."""
@@ -148,9 +140,7 @@ class Filing:
         """A name may be typed without its ending."""
         file = self._on_this_machine(path)
         spellings = (file.with_name(file.name + suffix) for suffix in ("", *_OPENED))
-        file = next(filter(_digest, spellings), file)
-        drawn = diagram_in(disk.bytes_of(file), str(file))
-        self._open(drawn or opened(file), bool(drawn))
+        self._open(from_disk(next(filter(_digest, spellings), file), self.screen.tell))
 
     def on_download(self) -> None:
         filename = disk.default_filename(self.editor.flow)
@@ -159,7 +149,7 @@ class Filing:
 
     def on_quick_save(self) -> None:
         if self.reaches_disk:
-            self.on_save(self._filename)
+            self.on_save(self.filename)
         else:
             self.on_download()
 

@@ -1,7 +1,8 @@
 """A record's fields as controls. What is typed wrongly stays in its box, with the reason beside it."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple
 
 from reliabudget.analysis.compounding import from_nines, nines
 from reliabudget.analysis.fields import entry_label
@@ -10,7 +11,7 @@ from reliabudget.design.blocks.base import Recounted
 from reliabudget.design.errors import FieldError
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.files.published import Seen, seen_for, span_of
-from reliabudget.design.record import Record, specs
+from reliabudget.design.record import R as R, Record, specs
 from reliabudget.design.values import (
     Choice,
     Count,
@@ -23,8 +24,6 @@ from reliabudget.design.values import (
     written,
 )
 from reliabudget.words import percent
-
-R = TypeVar("R", bound=Record)
 
 _IN_NINES = ("p", "target")
 _MOST_NINES = 4
@@ -114,6 +113,8 @@ class Form(Generic[R]):
         self.drafts.pop(key, None)
         if isinstance(value, str) and (unit := self._unit(key)):
             value = value.strip().removeprefix(unit).removesuffix(unit)
+        if key == "share" and re.fullmatch(r"\s*[1-9]\d*(\.\d+)?\s*", str(value)):
+            value = f"{value}%"  # No path among others has a share of 1 or more.
         for each, (typed, _) in {key: (value, ""), **self.drafts}.items():
             try:
                 self.record = changed(self.record, each, typed)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from reliabudget.design.blocks import Block, Checker, Fork, Revise, Workflow
+from reliabudget.design.blocks import KINDS, Block, Checker, Fork, Revise, Step, Workflow
 from reliabudget.design.edits import Address, block_at
 from reliabudget.design.errors import FieldError
 from reliabudget.design.record import Record, specs
-from reliabudget.widgets.editor import Editor, kinds_to_become
+from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.forms import Form, typed_fields
 
+_STEPS = {name: kind for name, kind in KINDS.items() if issubclass(kind, Step)}
 _LAST = ("cost", "seconds", "repeat", "category", "source", "note", "effort", "p_max")
 
 
@@ -118,7 +119,7 @@ class Inspector:
         return context | {
             "first": first,
             "rest": rest,
-            "kinds": kinds_to_become(block),
+            "kinds": _STEPS if isinstance(block, Step) else {},
             # A kind that is taken to raise every failure must be asked, once it has any.
             "asks_how_it_fails": loud and loud.default == 1 and block.key_chances()[0] != 1,
             "can_unwrap": isinstance(block, Checker),

@@ -35,9 +35,7 @@ class LiveWidget(anywidget.AnyWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._screen = Screen(
-            lambda notice: self.set_trait("_notice", notice), lambda draft: self.set_trait("_draft", draft)
-        )
+        self._screen = Screen(self.set_trait)
         self.on_msg(lambda _, message, buffers: self._receive(message, buffers))
 
     def _refresh(self) -> None:

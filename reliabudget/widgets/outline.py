@@ -14,7 +14,7 @@ from reliabudget.words import per_thousand
 _REACH, _REACH_IN_A_DRAG = 250, 12
 
 
-class Place(NamedTuple):
+class Row(NamedTuple):
     """A block, the heading of a group, or the end of a container. `before` and `after` are where a drop lands."""
 
     role: str
@@ -22,38 +22,31 @@ class Place(NamedTuple):
     before: Address
     after: Address
     block: Block
-    heading: str = ""
-
-
-class Row(NamedTuple):
-    place: Place
-    identity: int = 0
-    numbers: str = ""
+    words: str = ""  # A group's heading, or a block's main number
     basis: str = ""
-    share: float = 0
+    share: float = 0  # Of the failure budget
 
 
 class Outline(NamedTuple):
     rows: list[Row]
-    is_partial: bool  # The page keeps its other rows
     earlier: Address | None  # The nearest block that is left out, each way
     later: Address | None
 
 
-def _places(blocks: Blocks, at: Address, depth: int) -> Iterator[Place]:
+def _rows(blocks: Blocks, at: Address, depth: int) -> Iterator[Row]:
     for position, block in enumerate(blocks):
         address, following = (*at, position), (*at, position + 1)
         if not block.groups:
-            yield Place("block", depth, address, following, block)
+            yield Row("block", depth, address, following, block)
             continue
         end = (*address, 0, 0)
-        yield Place("block", depth, address, end, block)
+        yield Row("block", depth, address, end, block)
         for g, heading in enumerate(block.headings):
             if heading:
-                yield Place("group", depth + 1, end, (*address, g, 0), block, heading)
-            yield from _places(block.groups[g], (*address, g), depth + 1)
+                yield Row("group", depth + 1, end, (*address, g, 0), block, heading)
+            yield from _rows(block.groups[g], (*address, g), depth + 1)
             end = (*address, g, len(block.groups[g]))
-        yield Place("end", depth, following, following, block)
+        yield Row("end", depth, following, following, block)
 
 
 def _basis(block: Block) -> str:
@@ -65,28 +58,23 @@ def around_selection(
     editor: Editor, result: Assessment | None, harm_stopped: Mapping[Address, float], is_dragging: bool
 ) -> Outline:
     """With no result yet, the rows show no spend."""
-    places, state = list(_places(editor.flow.steps, (0,), 0)), editor.state
+    rows, selected = list(_rows(editor.flow.steps, (0,), 0)), editor.state.selected
     spends = {line.address: line.spend for line in result.lines} if result else {}
 
-    def row(place: Place) -> Row:
-        address, block = place.before, place.block
-        if place.role != "block":
-            return Row(place)
-        numbers = "checks nothing" if block.groups and block.caveat else block.summary
-        if address in harm_stopped:
-            numbers = f"stops harm: {per_thousand(harm_stopped[address])} in 1,000"
-        share = result.share(spends[address]) if result else 0
-        return Row(place, state.identities[address], numbers, _basis(block), share)
+    def with_figures(row: Row) -> Row:
+        if row.role != "block":
+            return row
+        words = "checks nothing" if row.block.groups and row.block.caveat else row.block.summary
+        if row.before in harm_stopped:
+            words = f"stops {per_thousand(harm_stopped[row.before])} in 1,000"
+        share = result.share(spends[row.before]) if result else 0
+        return row._replace(words=words, basis=_basis(row.block), share=share)
 
-    def first_block(among: list[Place]) -> Address | None:
-        return next((place.before for place in among if place.role == "block"), None)
+    def first_block(among: list[Row]) -> Address | None:
+        return next((row.before for row in among if row.role == "block"), None)
 
-    middle = next((i for i, p in enumerate(places) if p.before == state.selected and p.role == "block"), 0)
+    middle = next((i for i, row in enumerate(rows) if row.before == selected and row.role == "block"), 0)
     reach = _REACH_IN_A_DRAG if is_dragging else _REACH
     start, end = max(0, middle - reach), middle + reach + 1
-    return Outline(
-        [*map(row, places[start:end])],
-        is_dragging,
-        first_block(places[:start][::-1]),
-        first_block(places[end:]),
-    )
+    in_reach = [*map(with_figures, rows[start:end])]
+    return Outline(in_reach, first_block(rows[:start][::-1]), first_block(rows[end:]))

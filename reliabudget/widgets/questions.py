@@ -1,68 +1,37 @@
 """Opening a diagram in the Designer, and the page of questions about what it cannot say."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from reliabudget.analysis.changes import changes
 from reliabudget.design.blocks import Block, Branch, ForEach, Gate, Loop, Step, Workflow
 from reliabudget.design.diagrams import answers
 from reliabudget.design.diagrams.following import followed, step_names
 from reliabudget.design.edits import block_at, rewrite, walk
-from reliabudget.views.charts.mermaid import to_mermaid
-from reliabudget.widgets.editor import Document, Editor, State
-from reliabudget.widgets.forms import Field, Form
+from reliabudget.widgets.editor import Editor, State
 from reliabudget.widgets.inspector import Inspector
-from reliabudget.widgets.screen import Screen
-from reliabudget.words import listed, percent, short
+from reliabudget.words import listed, short
 
 _MOST_NAMED = 3
 
 
-class _Opening(NamedTuple):
-    """A diagram that shares steps with the design that was open, and so can be taken in two ways."""
-
-    before: State
-    drawn: State
-    changes: list[str] | None  # None where it was opened as a new design
+def over(before: State, drawn: State) -> State:
+    """A diagram as it opens over a design. It is a newer one of that design if it has half of its steps."""
+    names = step_names(before.flow)
+    if not (shared := names & step_names(drawn.flow)):
+        return drawn
+    flow = followed(before.flow, drawn.flow)
+    newer = State(flow, before.document, changes=list(changes(before.flow, flow)))
+    return newer._replace(instead=drawn) if 2 * len(shared) >= len(names) else drawn._replace(instead=newer)
 
 
 class Questions:
-    def __init__(self, editor: Editor, inspector: Inspector, screen: Screen) -> None:
-        self.editor, self.inspector, self.screen = editor, inspector, screen
-        self.asked_of: Document | None = None
-        self._opening: _Opening | None = None
+    def __init__(self, editor: Editor, inspector: Inspector) -> None:
+        self.editor, self.inspector = editor, inspector
 
-    @property
-    def are_shown(self) -> bool:
-        return self.asked_of is self.editor.state.document
-
-    def open(self, drawn: State) -> None:
-        """It is taken as a newer diagram of the design on screen if it has half of that design's steps."""
-        names = step_names(self.editor.flow)
-        shared = names & step_names(drawn.flow)
-        self._opening = _Opening(self.editor.state, drawn, None) if shared else None
-        if shared and 2 * len(shared) >= len(names):
-            self.on_open_over()
-        else:
-            self._enter(drawn)
-
-    def on_open_over(self) -> None:
-        if self._opening:
-            before, drawn, _ = self._opening
-            flow = followed(before.flow, drawn.flow)
-            self._opening = _Opening(before, drawn, list(changes(before.flow, flow)))
-            self._enter(State(flow, before.document))
-
-    def on_open_as_new(self) -> None:
-        if self._opening:
-            self._opening = self._opening._replace(changes=None)
-            self._enter(self._opening.drawn)
-
-    def _enter(self, state: State) -> None:
-        self.editor.enter(state)
-        self.on_ask()
-
-    def on_ask(self) -> None:
-        self.asked_of = self.editor.state.document
+    def on_open_the_other_way(self) -> None:
+        if other := self.editor.state.instead:
+            other.document.view = "questions"
+            self.editor.enter(other._replace(instead=self.editor.state))
 
     def on_done_by(self, name: str, kind: str) -> None:
         self.editor.replace_design(answers.done_by(self.editor.flow, name, kind))
@@ -78,19 +47,10 @@ class Questions:
         if block_at(self.editor.flow, tuple(address)).kind != kind:
             self.editor.commit(answers.with_cycle_switched(self.editor.flow, tuple(address)))
 
-    def set_percent(self, form: str, typed: str) -> None:
-        """A path's share, from a box that has a % beside it."""
-        if form in self.inspector.forms:
-            self.inspector.set(form, "share", f"{typed.strip().removesuffix('%') or 0}%")
-
-    def on_copy_mermaid(self) -> None:
-        self.screen.copy(to_mermaid(self.editor.flow, markdown=True))
-
     def context(self) -> dict[str, Any]:
         blocks, form_at = dict(walk(self.editor.flow)), self.inspector.form_at
         notes = [line for block in blocks.values() for line in block.note.splitlines()]
         return {
-            "opening": self._opening if self._has_just_opened() else None,
             "steps": {b.name: b for b in blocks.values() if not b.groups and not isinstance(b, Loop)},
             "cycles": [
                 (at, block, form_at(at), _steps_in(block))
@@ -98,32 +58,13 @@ class Questions:
                 if isinstance(block, Gate | ForEach)
             ],
             "branches": [
-                (block, [_in_percent(form_at(at, i)) for i in range(len(block.paths))])
+                (block, [form_at(at, i).field("share") for i in range(len(block.paths))])
                 for at, block in blocks.items()
                 if isinstance(block, Branch)
             ],
             "named_after_a_step": answers.CYCLE_AT,
             "simplified": [*dict.fromkeys(note for note in notes if note.startswith(answers.SIMPLIFIED))],
         }
-
-    def _has_just_opened(self) -> bool:
-        """Not once that has been undone, or another design has been opened."""
-        if not self._opening:
-            return False
-        before, drawn, listing = self._opening
-        if listing is None:
-            return self.editor.state.document is drawn.document
-        if not listing:
-            return self.editor.flow == before.flow
-        is_in_the_past = any(state is before for state in self.editor.past)
-        return is_in_the_past and self.editor.state.document is before.document
-
-
-def _in_percent(path: Form[Any]) -> Field:
-    field = path.field("share")
-    text = field.text if field.problem else percent(path.record.share)
-    problem = "Type a number from 0 to 100." if field.problem else ""
-    return field._replace(form="percent", key=field.form, text=text.removesuffix("%"), problem=problem)
 
 
 def _steps_in(cycle: Block) -> str:

@@ -11,11 +11,8 @@ MOST_UPLOAD_BYTES = 200 * 2**20
 class Screen:
     """Handed to each part of a widget in place of the widget itself."""
 
-    def __init__(
-        self, show_notice: Callable[[dict[str, Any]], None], keep: Callable[[dict[str, Any]], None]
-    ) -> None:
-        self._show_notice = show_notice
-        self.keep = keep  # Takes a draft, for the browser's storage
+    def __init__(self, set_trait: Callable[[str, Any], None]) -> None:
+        self._set_trait = set_trait
         self.address = ""  # Where the page is served, if a link can lead back there
         self.page_copy: Callable[[str], bytes] | None = None  # The site as one file, on a packed design
         self.reply: dict[str, Any] = {}
@@ -23,7 +20,7 @@ class Screen:
         self.upload = bytearray()
 
     def tell(self, text: str, bad: bool = False) -> None:
-        self._show_notice({"text": text, "bad": bad})
+        self._set_trait("_notice", {"text": text, "bad": bad})
 
     def download(self, filename: str, data: bytes) -> None:
         self.reply["download"], self.attachments = filename, [data]

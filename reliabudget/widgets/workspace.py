@@ -8,7 +8,6 @@ from reliabudget.widgets.background import Background, Job
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.inspector import Inspector
-from reliabudget.widgets.questions import Questions
 from reliabudget.widgets.screen import Screen
 
 
@@ -16,7 +15,6 @@ class Workspace:
     def __init__(self, editor: Editor, screen: Screen) -> None:
         self.editor, self.screen = editor, screen
         self.inspector = Inspector(editor)
-        self.questions = Questions(editor, self.inspector, screen)
         self.background = Background()
         self.assume = Form("assume", Assumptions())  # The numbers of any check that advice would add
         self.baselines: list[Workflow] = []

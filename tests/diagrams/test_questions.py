@@ -112,14 +112,14 @@ def test_the_other_way_to_open_is_one_click():
     mine = rb.Workflow("Mine", steps=[rb.Code(name) for name in ("issue_refund", "b", "c")])
     designer = pasted(REFUND, mine)
     assert blocks(designer)["Issue refund"].kind == "model"
-    do(designer, *buttons(designer, "open_over")[0])
+    do(designer, *buttons(designer, "open_the_other_way")[0])
     assert (designer.workflow.name, blocks(designer)["issue_refund"].kind) == ("Mine", "code")
-    do(designer, *buttons(designer, "open_as_new")[0])
+    do(designer, *buttons(designer, "open_the_other_way")[0])
     assert blocks(designer)["Issue refund"].kind == "model"
 
 
 def test_the_flow_is_copied_as_mermaid():
     designer = rb.Designer(rb.example())
-    do(designer, "show_flow", True)
+    do(designer, "view", "flow")
     do(designer, *buttons(designer, "copy_mermaid")[0])
     assert designer._screen.reply["copy"] == rb.to_mermaid(rb.example(), markdown=True)

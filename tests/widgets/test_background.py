@@ -33,7 +33,7 @@ def test_an_edit_overtakes_the_range_and_drops_it(monkeypatch):
     monkeypatch.setattr(workspace, "uncertainty", work := Endless())
     designer = rb.Designer()
     do(designer, "rest")
-    assert 'working" data-key="doubts"' in markup(designer)
+    assert 'working" data-key="notes"' in markup(designer)
     do(designer, "set", "design", "target", "99%")
     assert "misses the 99% target" in shown(designer)
     assert work.ended.get(timeout=60) == rb.example()

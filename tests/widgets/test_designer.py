@@ -104,7 +104,7 @@ def test_branches_and_lanes_are_built_without_code():
 
 def test_rows_and_notes_say_what_matters():
     designer = rb.Designer(rb.assume_repeats(rb.example(), 0, 0))
-    assert "stops harm: 21 in 1,000" in shown(designer)
+    assert "stops 21 in 1,000" in shown(designer)
     do(designer, "set", "design", "correlation", "0.4")
     rest(designer)
     assert "With independent steps, success is 96.3%" in shown(designer)

@@ -35,9 +35,9 @@ def test_a_typed_source_outlasts_a_nudge():
 @pytest.mark.parametrize("p", ["47/50", "90% to 98%"])
 def test_a_switch_to_code_says_what_a_file_will_not_keep(p):
     designer = selecting(step := rb.Model("Read", p=p, source="March evals"))
-    do(designer, "set_kind", "code")
+    do(designer, "switch", [0, 0], "code")
     assert f"{p}. A saved file does not keep that" in designer._notice["text"]
-    do(designer, "set_kind", "model")
+    do(designer, "switch", [0, 0], "model")
     assert first(designer) == step
 
 

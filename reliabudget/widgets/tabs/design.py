@@ -6,15 +6,16 @@ from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.outcomes import harm_stopped
 from reliabudget.analysis.paths import PathOutcomes, by_path
-from reliabudget.design.blocks import ASSUMED, Block, Blocks, Fork, Starter, Workflow
+from reliabudget.design.blocks import ASSUMED, STARTING_P, Block, Blocks, Fork, Starter, Step, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.design.values import doubt_of, written
 from reliabudget.views.charts import reliability, spending
 from reliabudget.views.charts.diagram import flow_diagram
+from reliabudget.views.charts.mermaid import to_mermaid
 from reliabudget.views.charts.plot import Plot
 from reliabudget.widgets import outline
-from reliabudget.widgets.editor import STARTERS, kinds_to_become
-from reliabudget.widgets.filing import ways_in
+from reliabudget.widgets.editor import STARTERS
+from reliabudget.widgets.questions import Questions
 from reliabudget.widgets.tabs.section import Section, Tab
 from reliabudget.widgets.workspace import Workspace
 from reliabudget.words import listed, named, plural
@@ -59,7 +60,7 @@ class Steps(Section):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.editor, self.shows_flow = workspace.editor, False
+        self.editor = workspace.editor
         self._outcomes: dict[tuple[int, int], PathOutcomes] = {}
 
     def context(self) -> dict[str, Any]:
@@ -69,22 +70,19 @@ class Steps(Section):
         if plots and (spread := workspace.spread).ready and spread.value:
             shaded = background(reliability.course_plot, workspace.flow, spread.value.band, _HEIGHT)
             plots = plots | {"course": shaded.value} if shaded.ready else plots
-        is_small = workspace.flow.blocks_inside <= _MOST_DRAWN
-        is_asking = is_small and workspace.questions.are_shown
-        is_drawn = is_small and self.shows_flow and not is_asking
+        is_small, state = workspace.flow.blocks_inside <= _MOST_DRAWN, self.editor.state
+        view = state.document.view if is_small else "steps"
         return {
             "plots": plots,
             "paths": self._paths(),
             "dragged": workspace.dragged,
             "menus": _menus(),
-            **ways_in(),
-            "shows_flow": self.shows_flow and not is_asking,
-            "can_ask": is_small,
-            "questions": is_asking and workspace.questions.context(),
-            "is_drawn": is_drawn,
-            "drawing": is_drawn
+            "view": view,
+            "views": ("steps", "flow", "questions") if is_small else ("steps",),
+            "questions": view == "questions" and Questions(self.editor, workspace.inspector).context(),
+            "drawing": view == "flow"
             and result.ready
-            and background(flow_diagram, result.value, self.editor.state.selected),
+            and background(flow_diagram, result.value, state.selected),
             "outline": outline.around_selection(
                 self.editor, result.value if result.ready else None, stopped, bool(workspace.dragged)
             ),
@@ -99,17 +97,16 @@ class Steps(Section):
             self._outcomes = {(state.identities[each.at[:-1]], each.at[-1]): each for each in found}
         return self._outcomes
 
-    def on_show_flow(self, shown: bool) -> None:
-        self.shows_flow, self.workspace.questions.asked_of = shown, None
+    def on_view(self, view: str) -> None:
+        self.editor.state.document.view = view
 
     def on_select(self, address: list[int] | None, extend: bool = False) -> None:
-        self.workspace.questions.asked_of = (
-            None  # A click on a bar of the chart leads to that block's fields.
-        )
+        if self.editor.state.document.view == "questions":  # A click on a bar leads to that block's fields.
+            self.on_view("steps")
         self.editor.select(tuple(address) if address else None, extend)
 
-    def on_step(self, down: bool, extend: bool) -> None:
-        self.editor.step(down, extend)
+    def on_copy_mermaid(self) -> None:
+        self.workspace.screen.copy(to_mermaid(self.editor.flow, markdown=True))
 
     def on_add(self, what: str, gap: list[int] | None = None) -> None:
         self.editor.add(what, tuple(gap) if gap else None)
@@ -120,28 +117,17 @@ class Steps(Section):
             self.editor.step(down=True, extend=False)
         self.workspace.screen.focus(_NAME_BOX)
 
-    def on_duplicate(self) -> None:
-        self.editor.duplicate()
-
     def on_delete(self) -> None:
         before = self.workspace.flow
         self.editor.delete()
         self._say_what_waits(before)
 
-    def on_move(self, source: list[int], gap: list[int]) -> None:
-        self.editor.move(tuple(source), tuple(gap))
-
-    def on_nudge(self, down: bool) -> None:
-        self.editor.nudge(down)
-
     def on_switch(self, address: list[int], kind: str) -> None:
         self.on_select(address)
-        self.on_set_kind(kind)
-
-    def on_set_kind(self, kind: str) -> None:
-        if (was := self.editor.block) and kind != was.kind and kind in kinds_to_become(was):
-            self.editor.set_kind(kind)
-            self.workspace.screen.tell(_switched(was, self.editor.block or was))
+        if isinstance(was := self.editor.block, Step) and kind != was.kind:
+            fallible = was.p if was.p < 1 else STARTING_P
+            self.editor.replace_block(now := was.as_kind(kind, 1 if kind == "code" else fallible))
+            self.workspace.screen.tell(_switched(was, now))
 
     def on_pass_on(self) -> None:
         """Turns a hand-off that gives up into one that is the right answer."""
