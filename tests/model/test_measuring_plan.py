@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, logit
 
 import reliabudget as rb
-from reliabudget.analysis.proportions import rate_interval
+from reliabudget.design.estimate import sample_ends
 
 
 def design(*steps, **fields):
@@ -39,7 +39,7 @@ def test_so_many_runs_call_the_verdict_right_about_nine_times_in_ten(target):
 def test_without_a_limit_the_cases_halve_the_range():
     [only] = rb.measuring_plan(design(rb.Model("Read", p="180/200")), "silent_failure").measurements
     trials = 200 + only.cases
-    before, after = (np.ptp(rate_interval(round(0.9 * n), n, 0.9)) for n in (200, trials))
+    before, after = (np.ptp(sample_ends(0.9, n)) for n in (200, trials))
     assert (only.break_even, after / before) == (None, pytest.approx(0.5, abs=0.03))
     assert "more runs" in only.text
 

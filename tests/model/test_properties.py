@@ -194,6 +194,7 @@ def sensible(flow):
 @pytest.mark.parametrize("correlation", [0, 0.99])
 @pytest.mark.parametrize("choices", [[0], [1], [0, 1, 1]], ids=str)
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_p_of_zero_or_one_gives_sensible_figures(seed, choices, correlation):
     def extreme(address, block):
         return block.replace(p=choices[sum(address) % len(choices)]) if isinstance(block, Work) else block
@@ -311,6 +312,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("correlation", [0.05, 0.9, 0.99])
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_the_average_over_tasks_matches_a_fine_quadrature(shape, correlation):
     steps, success_given = SHAPES[shape]
     success = success_given(lambda p: (ndtri(p) - correlation**0.5 * Z) / (1 - correlation) ** 0.5)

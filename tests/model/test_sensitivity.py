@@ -26,6 +26,7 @@ def near_its_limit(flow, figure):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_every_figure_is_that_of_the_one_change(seed):
     figure = [*SWUNG, *["success"] * 4][seed % 12]
     shape = (

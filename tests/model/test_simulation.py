@@ -46,6 +46,7 @@ def nested_gates(levels, retries):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+@pytest.mark.slow
 def test_runs_agree_with_the_worked_cases(case):
     expected = expected_of(case)
     flow = design_of(case)

@@ -22,6 +22,7 @@ def chain(*counts, **fields):
     ],
     ids=["fifteen near-perfect steps", "one weak step on little data", "five steps", "one step"],
 )
+@pytest.mark.slow
 def test_the_range_covers_the_truth(truth, trials):
     random, studies = np.random.default_rng(1), 40
     covered = 0

@@ -75,9 +75,8 @@ def parse_yaml(text: str) -> tuple[Any, tuple[str, ...]]:
         begun = error.context_mark.line + 1 if error.context_mark else line
         nearby = "\n".join(re.split(_LINE_BREAK, text)[max(0, min(begun, line - 1) - 1) : line])
         remedy = next((remedy for sign, remedy in _REMEDIES.items() if sign in nearby), _USUAL_REMEDY)
-        raise InputError(
-            f"line {line}: not valid YAML ({error.problem}{f', from line {begun}' * (begun != line)}). {remedy}"
-        ) from None
+        problem = error.problem if begun == line else f"{error.problem}, from line {begun}"
+        raise InputError(f"line {line}: not valid YAML ({problem}). {remedy}") from None
     except yaml.YAMLError:
         raise InputError("holds a control character. Save it as plain UTF-8 text.") from None
     if len(documents) > 1:

@@ -13,22 +13,8 @@ from reliabudget.design.record import END, WHOLE, Record, Remarks, specs
 
 _WIDTH = 100
 _EARLY = ("version", "kind", "name", "description", "target", "p", "catch", "items")
-_LATE = (
-    "cost",
-    "seconds",
-    "repeat",
-    "category",
-    "basis",
-    "source",
-    "origin",
-    "note",
-    "steps",
-    "fallback",
-    "paths",
-    "options",
-    "changes",
-    "lanes",
-)
+_LISTS = ("steps", "fallback", "paths", "options", "changes", "lanes")
+_LATE = ("cost", "seconds", "repeat", "category", "basis", "source", "origin", "note", *_LISTS)
 
 
 def as_data(record: Record) -> dict[str, Any]:
