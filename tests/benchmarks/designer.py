@@ -47,7 +47,7 @@ def redraw(change):
     for view, chart, plot in zip(views, charts, plots(float(change.new))):
         view.chart = chart.properties(datasets=plot.data)
 
-charts = [alt.LayerChart(layer=x.design.layers(), height=x.design.height, datasets=x.data) for x in plots(2)]
+charts = [alt.LayerChart(layer=x.layers, height=x.height, datasets=x.data) for x in plots(2)]
 views = [alt.JupyterChart(chart, embed_options={"renderer": "svg"}) for chart in charts]
 control = ipywidgets.Text("2")
 control.observe(redraw, "value")

@@ -44,5 +44,5 @@ def test_long_names_and_wide_forks_wrap():
 
 
 def test_a_saved_chart_has_one_legend():
-    assert texts(rb.charts.budget(WIDE_FLOW)).count("loop") == 1
+    assert texts(rb.charts.budget(WIDE_FLOW)).count(rb.Loop.title) == 1
     assert texts(rb.charts.on_course(WIDE_FLOW)).count("No gates") == 1

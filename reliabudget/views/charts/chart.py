@@ -107,8 +107,8 @@ def _legend(plot: Plot) -> Spec:
 
 
 def chart_of(plot: Plot) -> Chart:
-    specs = [*plot.design.layers(), _legend(plot)] if plot.legend else plot.design.layers()
+    specs = [*plot.layers, _legend(plot)] if plot.legend else plot.layers
     layers = [alt.Chart.from_dict(each, validate=False) for each in specs]
-    chart = Chart(layer=layers, title=plot.title, width=520, height=plot.design.height, datasets=plot.data)
+    chart = Chart(layer=layers, title=plot.title, width=520, height=plot.height, datasets=plot.data)
     chart = chart.resolve_scale(stroke="independent", strokeDash="independent", strokeWidth="independent")
     return chart.properties(description=" ".join(plot.notes)) if plot.notes else chart

@@ -55,7 +55,10 @@ def _gate(gate: Gate, groups: list[list[Shape]]) -> Shape:
     shapes = [*body, pill(f"{gate.by} check" if gate.catch else "did it error out?")]
     if gate.retries and gate.at_once:
         tries = card(f"{1 + gate.retries} tries at once", shapes, copies=True)
-        shapes = [tries, pill("take one that passes, or the last" if gate.keep_last else "take one that passes")]
+        shapes = [
+            tries,
+            pill("take one that passes, or the last" if gate.keep_last else "take one that passes"),
+        ]
     else:
         if gate.retries and body:
             shapes = [looped(shapes, f"up to {plural(gate.retries, 'retry', 'retries')}")]

@@ -1,6 +1,5 @@
 """Charts of what was measured."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -10,55 +9,39 @@ from reliabudget.evidence.long_tasks import Horizons
 from reliabudget.evidence.meltdown import Meltdowns
 from reliabudget.evidence.production import ProductionCheck
 from reliabudget.evidence.runs import ALL_PASS, ANY_PASS, FORECAST, INDEPENDENT, Runs
-from reliabudget.views.charts.designs import (
-    DASH_DOT,
-    DASHED,
-    DOTTED,
-    LABEL,
-    SOLID,
-    SPACED_LABELS,
-    TIP,
-    Grid,
-    Lines,
-    point,
-)
+from reliabudget.views.charts import plot
+from reliabudget.views.charts.lines import across, chance, lines, point
 from reliabudget.views.charts.plot import (
     BLUE,
-    GREEN,
+    DASHED,
+    DOTTED,
     GREY,
-    INK,
-    ORANGE,
-    PINK,
-    RED,
-    UNRANKED,
+    SOLID,
     Plot,
     Rows,
-    Spec,
     category,
     layer,
     quantity,
-    ranked,
 )
 from reliabudget.words import number, percent, plural, short
 
 
 def _figure(x: float, row: dict[Any, Any], **more: Any) -> dict[str, Any]:
     behind = f"{plural(row['tasks'], 'task')}, {plural(row['trials'], 'trial')}"
-    tip = (
-        f"{row['name']}: {percent(row['value'])} ({percent(row['low'])} to {percent(row['high'])}; {behind})"
-    )
-    return point(x, row["value"], tip, **more)
+    interval = f"{percent(row['low'])} to {percent(row['high'])}"
+    return point(x, row["value"], f"{row['name']}: {percent(row['value'])} ({interval}; {behind})", **more)
 
 
 def _band(table: pd.DataFrame, x: str) -> list[tuple[float, float, float]]:
-    return [(row[x], row["low"], row["high"]) for row in table.to_dict("records")]
+    return list(zip(table[x], table["low"], table["high"], strict=True))
 
 
-def _curve(table: pd.DataFrame, x: str, y: str, name: str) -> Rows:
-    return [
-        point(row[x], row[y], f"{name}, at {number(row[x])}: {percent(row[y])}")
-        for row in table.to_dict("records")
-    ]
+def _curves(table: pd.DataFrame, x: str, **names: str) -> dict[str, Rows]:
+    """A series for each of these columns, under the name given to it."""
+    return {
+        name: [point(at, y, f"{name}, at {number(at)}: {percent(y)}") for at, y in table[[x, column]].values]
+        for column, name in names.items()
+    }
 
 
 def runs_plot(runs: Runs, up_to: int | None = None) -> Plot:
@@ -69,149 +52,113 @@ def runs_plot(runs: Runs, up_to: int | None = None) -> Plot:
     }
     if series[FORECAST]:
         series[FORECAST].insert(0, series[ALL_PASS][-1])
-    styles = ((BLUE, SOLID), (GREEN, DASH_DOT), (GREY, DOTTED), (PINK, DASHED))
+    styles = (BLUE, SOLID), (plot.GREEN, plot.DASH_DOT), (GREY, DOTTED), (plot.PINK, DASHED)
     tasks = plural(curve["tasks"].iloc[0], "task")
     reach = min(runs.comparable_k, curve["k"].max())
     if curve["tasks"].iloc[0] < runs.tasks:
         tasks = f"the {tasks} with {reach} trials or more"
     elif runs.beyond_comparable:
         tasks += f" up to k = {reach}"
-    return (
-        Lines("Trials of one task, k", styles, height=190)
-        .plot(
-            f"Measured on {tasks}, with 95% intervals",
-            series,
-            dots=series[ALL_PASS],
-            band=_band(curve[curve["measure"].isin([ALL_PASS, FORECAST])], "k"),
-        )
-        ._replace(notes=runs.notes)
-    )
+    title, x = f"Measured on {tasks}, with 95% intervals", across("Trials of one task, k")
+    band = _band(curve[curve["measure"].isin([ALL_PASS, FORECAST])], "k")
+    return lines(title, x, series, styles, dots=series[ALL_PASS], band=band, notes=runs.notes)
 
 
 def calibration_plot(calibration: Calibration) -> Plot:
-    table = calibration.table
-    names = {
-        "measured": "Measured, with its 95% interval",
-        "predicted": "Calibrated design",
-        "before": "Design before",
-    }
-    series = {name: _curve(table, "k", column, name) for column, name in names.items()}
-    design = Lines(
-        "Trials of one task, k", ((BLUE, SOLID), (ORANGE, DASHED), (GREY, DOTTED)), "pass^k", height=190
-    )
-    return design.plot(
-        "Predicted against measured", series, dots=series[names["measured"]], band=_band(table, "k")
-    )._replace(notes=table.attrs["notes"])
-
-
-@dataclass(frozen=True)
-class Periods:
-    """A rate in each period with its interval, beside the level that was predicted."""
-
-    y_title: str
-    height: int = 190
-
-    def layers(self) -> list[Spec]:
-        y_axis, x_axis = {"format": "~%", "tickCount": 5}, {"labelExpr": UNRANKED, "labelAngle": 0}
-        level = {"y": quantity("y", title=self.y_title, axis=y_axis, scale={"zero": False})}
-        place = level | {"x": category("period", title=None, axis=x_axis | SPACED_LABELS)}
-        marked = place | TIP | {"color": category("colour", scale=None)}
-        return [
-            layer("rules", "rule", level, color=INK, opacity=0.55, strokeDash=[6, 3]),
-            layer("rules", "text", level | LABEL, x="width", align="left", dx=5),
-            layer("periods", "rule", marked | {"y": quantity("low"), "y2": {"field": "high"}}, strokeWidth=2),
-            layer("periods", "circle", marked, size=60, opacity=1, aria=True),
-            layer("periods", "text", place | LABEL, align="right", dx=-7),
-        ]
+    table, measured = calibration.table, "Measured, with its 95% interval"
+    series = _curves(table, "k", measured=measured, predicted="Calibrated design", before="Design before")
+    title, x, y = "Predicted against measured", across("Trials of one task, k"), chance("pass^k")
+    styles = (BLUE, SOLID), (plot.ORANGE, DASHED), (GREY, DOTTED)
+    band, notes = _band(table, "k"), table.attrs["notes"]
+    return lines(title, x, series, styles, y=y, dots=series[measured], band=band, notes=notes)
 
 
 def production_plot(found: ProductionCheck) -> Plot:
-    """A log with no periods is one period."""
-    at, rows = found.watched, []
+    """A rate in each period with its interval, beside the design's. A log with no periods is one period."""
+    rows = []
     for rank, (label, rates) in enumerate((found.periods or {"All runs": found.rates}).items()):
-        rate = rates[at]
+        rate = rates[found.watched]
         _, observed, interval, runs, verdict = rate.cells()
-        row = {"period": ranked(rank, short(label.partition(" to ")[0], 18)), "y": rate.runs / rate.total}
+        row = {
+            "period": plot.ranked(rank, short(label.partition(" to ")[0], 18)),
+            "y": rate.runs / rate.total,
+        }
         row |= {"low": rate.low, "high": rate.high, "tip": f"{label}: {observed} ({interval}; {runs} runs)"}
-        rows.append(
-            row | ({"colour": RED, "label": verdict} if verdict == "worse" else {"colour": BLUE, "label": ""})
-        )
-    rules = [{"y": rate.predicted, "label": f"Design {percent(rate.predicted)}"}]
-    title = f"“{rate.label}” in production, with 99% intervals"
-    return Plot(title, Periods("Share of runs"), {"periods": rows, "rules": rules}, notes=found.log.notes)
+        row |= {"colour": plot.RED, "label": verdict} if verdict == "worse" else {"colour": BLUE, "label": ""}
+        rows.append(row)
+    x = category(
+        "period", title=None, axis={"labelExpr": plot.UNRANKED, "labelAngle": 0} | plot.SPACED_LABELS
+    )
+    place = {"x": x, "y": quantity("y", title="Share of runs", axis=plot.PERCENTS, scale={"zero": False})}
+    marked = place | plot.TIP | {"color": category("colour", scale=None)}
+    layers = [
+        *plot.level_rules(place["y"]),
+        layer("periods", "rule", marked | {"y": quantity("low"), "y2": {"field": "high"}}, strokeWidth=2),
+        layer("periods", "circle", marked, size=60, opacity=1, aria=True),
+        layer("periods", "text", place | plot.LABEL, align="right", dx=-7),
+    ]
+    data = {"periods": rows, "rules": [{"y": rate.predicted, "label": f"Design {percent(rate.predicted)}"}]}
+    return Plot(f"“{rate.label}” in production, with 99% intervals", layers, 190, data, notes=found.log.notes)
 
 
 def horizons_plot(horizons: Horizons) -> Plot:
     names = {"fitted": "Fitted; dots are measured", "constant_rate": "At a constant failure rate"}
+    series = _curves(horizons.curve, "length", **names)
     measured = [_figure(row["length"], row) for row in horizons.measured.to_dict("records")]
     levels = horizons.horizons.to_dict("records")
     rules = [(row["level"], f"{percent(row['level'])} at length {number(row['length'])}") for row in levels]
-    series = {name: _curve(horizons.curve, "length", column, name) for column, name in names.items()}
-    design = Lines("Task length", y_title="Success", log_x=True, height=190)
-    return design.plot("Success against task length", series, rules=rules, dots=measured)._replace(
-        notes=horizons.notes
-    )
+    title, x, y = "Success against task length", across("Task length", log=True), chance("Success")
+    return lines(title, x, series, y=y, rules=rules, dots=measured, notes=horizons.notes)
 
 
 def decay_plot(decay: pd.DataFrame) -> Plot:
     table = decay.assign(position=range(1, len(decay) + 1))
     rows = [_figure(row["position"], row, label=short(row["band"], 18)) for row in table.to_dict("records")]
-    name = f"{table['name'].iloc[0]}, with its 95% interval"
-    design = Lines("Band of task length, shortest first", height=190)
-    return design.plot(
-        "Reliability as tasks get longer", {name: rows}, dots=rows, band=_band(table, "position")
-    )._replace(notes=decay.attrs.get("notes", ()))
+    series = {f"{table['name'].iloc[0]}, with its 95% interval": rows}
+    title, x = "Reliability as tasks get longer", across("Band of task length, shortest first")
+    return lines(
+        title, x, series, dots=rows, band=_band(table, "position"), notes=decay.attrs.get("notes", ())
+    )
 
 
-def meltdown_plot(meltdowns: Meltdowns) -> Plot:
-    entropy = meltdowns.entropy
-    names = {True: "Mean of runs that melt down; dots are onsets", False: "Mean of the other runs"}
-    means = entropy.groupby(["melted", "step"], as_index=False)[["entropy"]].mean().to_dict("records")
-    series = {
-        name: [
-            point(r["step"], r["entropy"], f"Call {r['step']}: {r['entropy']:.2f} bits")
-            for r in means
-            if r["melted"] == melted
-        ]
-        for melted, name in names.items()
-    }
-    styles = tuple(
-        style for style, rows in zip([(RED, SOLID), (GREY, DASHED)], series.values(), strict=True) if rows
-    )
-    onsets = entropy[entropy["onset"]].head(500).to_dict("records")
-    dots = [
-        point(row["step"], row["entropy"], f"Run {row['run']} melts down at call {row['step']}")
-        for row in onsets
-    ]
-    design = Lines(
-        "Tool call",
-        styles,
-        f"Entropy of the last {meltdowns.window} tools, bits",
-        y_is_chance=False,
-        height=190,
-    )
-    return design.plot(
-        "Meltdown onset", series, rules=[(meltdowns.threshold, "Threshold")], dots=dots
-    )._replace(notes=meltdowns.notes)
+def meltdown_plot(found: Meltdowns) -> Plot:
+    entropy, series = found.entropy, {}
+    for melted, name in (
+        (True, "Mean of runs that melt down; dots are onsets"),
+        (False, "Mean of the others"),
+    ):
+        means = entropy[entropy["melted"] == melted].groupby("step")["entropy"].mean().to_dict()
+        series[name] = [point(call, bits, f"Call {call}: {bits:.2f} bits") for call, bits in means.items()]
+    onsets = entropy.loc[entropy["onset"], ["run", "step", "entropy"]].head(500).itertuples(index=False)
+    dots = [point(call, bits, f"Run {run} melts down at call {call}") for run, call, bits in onsets]
+    x, y = across("Tool call"), quantity("y", title=f"Entropy of the last {found.window} tools, bits")
+    styles, rules = ((plot.RED, SOLID), (GREY, DASHED)), [(found.threshold, "Threshold")]
+    return lines("Meltdown onset", x, series, styles, y=y, rules=rules, dots=dots, notes=found.notes)
 
 
 def surface_plot(surface: pd.DataFrame) -> Plot:
+    """A chance in each cell of a table."""
+
     def labels(axis: str) -> dict[Any, str]:
-        levels = sorted(set(surface[axis]))
-        return {
-            level: ranked(i, level if isinstance(level, str) else number(level))
-            for i, level in enumerate(levels)
-        }
+        levels = enumerate(sorted(set(surface[axis])))
+        return {each: plot.ranked(i, each if isinstance(each, str) else number(each)) for i, each in levels}
 
     columns, rows = labels("perturbation"), labels("fault_rate")
     cells = [
-        {"column": columns[row["perturbation"]], "row": rows[row["fault_rate"]], "chance": row["value"]}
-        | {"label": percent(row["value"]), "tip": _figure(0, row)["tip"]}
+        _figure(0, row, label=percent(row["value"]))
+        | {"column": columns[row["perturbation"]], "row": rows[row["fault_rate"]]}
         for row in surface.to_dict("records")
     ]
-    return Plot(
-        f"{surface['name'].iloc[0]} under stress",
-        Grid("Perturbation level", "Fault rate"),
-        {"cells": cells},
-        notes=surface.attrs.get("notes", ()),
-    )
+    cell = plot.TIP | {
+        "x": category(
+            "column", title="Perturbation level", axis={"labelExpr": plot.UNRANKED, "labelAngle": 0}
+        ),
+        "y": category("row", title="Fault rate", axis=plot.ROW_NAMES),
+    }
+    shade = quantity("y", scale={"domain": [0, 1], "range": [0.05, 0.6]}, legend=None)
+    layers = [
+        layer("cells", "rect", cell | {"opacity": shade}, color=BLUE, aria=True),
+        layer("cells", "text", cell | plot.LABEL, aria=True),
+    ]
+    title = f"{surface['name'].iloc[0]} under stress"
+    return Plot(title, layers, {"step": 34}, {"cells": cells}, notes=surface.attrs.get("notes", ()))

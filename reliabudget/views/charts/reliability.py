@@ -12,8 +12,8 @@ from reliabudget.analysis.course import Point, on_course
 from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import Checker, Workflow
 from reliabudget.design.edits import walk, without_gates
-from reliabudget.views.charts.designs import DASH_DOT, DASHED, DOTTED, SOLID, Lines, point
-from reliabudget.views.charts.plot import BLUE, GREEN, GREY, PINK, Plot, Rows
+from reliabudget.views.charts.lines import across, chance, lines, point
+from reliabudget.views.charts.plot import BLUE, DASH_DOT, DASHED, DOTTED, GREEN, GREY, SOLID, Plot, Rows
 from reliabudget.words import number, percent, plural, short
 
 COIN_FLIP = (0.5, "Coin flip")
@@ -24,7 +24,7 @@ def _has_gates(flow: Workflow) -> bool:
     return any(isinstance(block, Checker) for _, block in walk(flow))
 
 
-def target_rule(flow: Workflow) -> tuple[float, str]:
+def _target(flow: Workflow) -> tuple[float, str]:
     return flow.target, f"Target {percent(flow.target, 4)}"
 
 
@@ -47,23 +47,21 @@ def course_plot(
     series = {"This design" + (", 90% range" if band else ""): rows(course)}
     if _has_gates(flow):
         series["No gates"] = rows(on_course(without_gates(flow)))
-    crowded = abs(flow.target - 0.5) < 0.06
-    return Lines("Steps done", from_zero=False, height=height).plot(
-        "Still on course",
-        series,
-        rules=[target_rule(flow), (0.5, "") if crowded else COIN_FLIP] if with_target else [COIN_FLIP],
-        band=[(p.steps_done, *limits) for p, limits in zip(course, band, strict=False)],
-    )
+    rules = [COIN_FLIP]
+    if with_target:
+        is_crowded = abs(flow.target - 0.5) < 0.06
+        rules = [_target(flow), (0.5, "") if is_crowded else COIN_FLIP]
+    shaded = [(p.steps_done, *limits) for p, limits in zip(course, band, strict=False)]
+    x, y = across("Steps done"), chance(from_zero=False)
+    return lines("Still on course", x, series, y=y, rules=rules, band=shaded, height=height)
 
 
 @lru_cache(maxsize=8)  # The three reference curves seldom change during a drag.
 def _chain_rows(p: float, reach: float, log_spaced: bool, with_tips: bool) -> Rows:
     curve = chain_curve(p, reach, log_spaced)
     if not with_tips:
-        return [{"x": n, "y": chance} for n, chance in curve]
-    return [
-        point(n, chance, f"{plural(n, 'step')} at {percent(p)}: {percent(chance)}") for n, chance in curve
-    ]
+        return [{"x": n, "y": y} for n, y in curve]
+    return [point(n, y, f"{plural(n, 'step')} at {percent(p)}: {percent(y)}") for n, y in curve]
 
 
 def compounding_plot(
@@ -72,9 +70,7 @@ def compounding_plot(
     """pⁿ for a step, beside 90, 95 and 99%. A long reach gets a log axis, where all four stay apart."""
     own = horizon(step.p)
     reach = max(80, 1.1 * step.n, 1.2 * own if own < math.inf else 0)
-    greys = ((GREY, DOTTED), (GREY, DASHED), (GREY, DASH_DOT))
-    design = Lines("Steps in a row, unchecked", (*greys, (BLUE, SOLID)), log_x=reach > 250, height=height)
-    series, dots = {}, []
+    is_log, series, dots = reach > 250, {}, []
     curves = [(p, "") for p in _REFERENCES]
     if step.n:
         curves.append((step.p, f"{whose}, "))
@@ -82,30 +78,28 @@ def compounding_plot(
         steps = horizon(p)
         flips = plural(steps, "step") if steps < math.inf else "never"
         label = f"{name}{percent(p, 2)}: {flips}"
-        series[label] = _chain_rows(p, reach, design.log_x, with_tips)
-        if steps < math.inf and (steps >= 1 or not design.log_x):
+        series[label] = _chain_rows(p, reach, is_log, with_tips)
+        if steps < math.inf and (steps >= 1 or not is_log):
             dots.append(point(steps, 0.5, label, colour=BLUE if name else GREY))
     if step.n >= 1:
-        chance = chain_success(step.p, step.n)
-        label = f"{plural(step.n, 'step')}: {percent(chance, 0)}"
-        dots.append(point(step.n, chance, label, label=label if chance > 0.001 else "", colour=BLUE))
-    return design.plot("pⁿ and the coin flip", series, rules=[COIN_FLIP], dots=dots)
-
-
-CONSISTENCY = Lines(
-    "Trials of one task, k", ((BLUE, SOLID), (GREEN, DASH_DOT), (BLUE, DOTTED), (GREEN, DOTTED))
-)
-ALL_PASS, ANY_PASSES = "pass^k: all k pass", "pass@k: at least one passes"
+        success = chain_success(step.p, step.n)
+        label = f"{plural(step.n, 'step')}: {percent(success, 0)}"
+        dots.append(point(step.n, success, label, label=label if success > 0.001 else "", colour=BLUE))
+    x = across("Steps in a row, unchecked", log=is_log)
+    styles = (GREY, DOTTED), (GREY, DASHED), (GREY, DASH_DOT), (BLUE, SOLID)
+    return lines("pⁿ and the coin flip", x, series, styles, rules=[COIN_FLIP], dots=dots, height=height)
 
 
 def consistency_plot(flow: Workflow, most: int = 10) -> Plot:
-    names = [ALL_PASS, ANY_PASSES, "pass^k if trials were independent", "pass@k if trials were independent"]
+    names = ["pass^k: all k pass", "pass@k: at least one passes"]
+    names += ["pass^k if trials were independent", "pass@k if trials were independent"]
     rows = consistency(flow, most)
     series = {
         name: [point(row.k, row[column], f"{name}. At k = {row.k}: {percent(row[column])}") for row in rows]
         for column, name in enumerate(names, 1)
     }
-    return CONSISTENCY.plot("The same task, tried k times", series)
+    styles = (BLUE, SOLID), (GREEN, DASH_DOT), (BLUE, DOTTED), (GREEN, DOTTED)
+    return lines("The same task, tried k times", across("Trials of one task, k"), series, styles)
 
 
 def correlation_plot(flow: Workflow) -> Plot:
@@ -116,8 +110,8 @@ def correlation_plot(flow: Workflow) -> Plot:
         for column, name in enumerate(names, 1)
     }
     now = [row | {"label": "now"} for row in series["This design"] if row["x"] == flow.correlation]
-    design = Lines("Correlation between model steps", from_zero=False, whole_x=False)
-    return design.plot("Success as steps share more difficulty", series, rules=[target_rule(flow)], dots=now)
+    x, y = across("Correlation between model steps", whole=False), chance(from_zero=False)
+    return lines("Success as steps share more difficulty", x, series, y=y, rules=[_target(flow)], dots=now)
 
 
 def plans_plot(plans: Sequence[GatePlan]) -> Plot:
@@ -131,9 +125,9 @@ def plans_plot(plans: Sequence[GatePlan]) -> Plot:
         tip = f"{gates}: {percent(plan.success)}" + (f", at {price} a run" if plan.cost else "")
         label = gates if plan.gates in labelled else ""
         rows.append(point(plan.cost if priced else plan.gates, plan.success, tip, label=label))
-    design = Lines(cost.label if priced else "New gates", from_zero=False, whole_x=not priced)
+    x, y = across(cost.label if priced else "New gates", whole=not priced), chance(from_zero=False)
     series = {"The best placing of each number of gates": rows}
-    return design.plot("What more gates buy", series, rules=[target_rule(plans[0].workflow)], dots=rows)
+    return lines("What more gates buy", x, series, y=y, rules=[_target(plans[0].workflow)], dots=rows)
 
 
 def curves_plot(
@@ -141,9 +135,8 @@ def curves_plot(
 ) -> Plot:
     """Success against one setting, with the present setting marked on the first curve."""
     series = {
-        name: [point(x, chance, f"{name}. {x_title} {number(x)}: {percent(chance)}") for x, chance in curve]
+        name: [point(x, y, f"{name}. {x_title} {number(x)}: {percent(y)}") for x, y in curve]
         for name, curve in curves.items()
     }
     dots = [row | {"label": percent(row["y"])} for row in next(iter(series.values())) if row["x"] == marked]
-    design = Lines(x_title, ((BLUE, SOLID), (GREY, DASHED), (PINK, DOTTED)))
-    return design.plot(title, series, dots=dots)
+    return lines(title, across(x_title), series, dots=dots)

@@ -12,8 +12,7 @@ from reliabudget.analysis.budget import allowance, biggest_spenders
 from reliabudget.design.blocks import KINDS, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.views.charts import plot
-from reliabudget.views.charts.designs import Bars, Spenders
-from reliabudget.views.charts.plot import GREY, KIND_COLOURS, Plot, Rows, ranked
+from reliabudget.views.charts.plot import LABEL, TIP, Plot, Rows, Spec, category, layer, quantity, ranked
 from reliabudget.words import budget_share, of_the_budget, short
 
 _ROWS = 12
@@ -37,27 +36,54 @@ def _finite(bars: Rows) -> Rows:
 
 
 def _side_by_side(title: str, series: Sequence[str], rows: Sequence[_Row]) -> Plot:
-    design = Bars((GREY, plot.BLUE, plot.ORANGE, plot.GREEN, plot.PINK, plot.SKY))
+    """Shares of the failure budget, a row each, with a bar for each of the series."""
+    colours = [plot.GREY, plot.BLUE, plot.ORANGE, plot.GREEN, plot.PINK, plot.SKY]
+    x_axis = {"format": ",.0%", "tickCount": 5, **plot.SPACED_LABELS}
+    place = {
+        "x": quantity("to", title="Share of the failure budget", axis=x_axis, scale={"nice": False}),
+        "y": category("row", title=None, axis=plot.ROW_NAMES),
+        "yOffset": category("series"),
+    }
+    coloured = {"color": category("series", scale={"range": colours}, legend=None)}
+    layers = [
+        layer("bars", "bar", place | TIP | coloured, cursor="pointer"),
+        layer("bars", "text", place | LABEL, align="left", dx=4),
+    ]
     bars = [
         _bar(rank, name, float(share), series=column, at=at)
         for rank, (name, shares, at) in enumerate(rows)
         for column, share in enumerate(shares)
     ]
-    legend = [(short(name, 40), colour, None) for name, colour in zip(series, cycle(design.series))]
-    return Plot(title, design, {"bars": _finite(bars)}, legend)
+    legend = [(short(name, 40), colour, None) for name, colour in zip(series, cycle(colours))]
+    return Plot(title, layers, {"step": 13}, {"bars": _finite(bars)}, legend)
+
+
+def _named_bars() -> list[Spec]:
+    """Each has its name and figure above its bar, so it fits a narrow column."""
+    row = {"y": category("row", axis=None)}
+    end = row | {"x": quantity("to", axis=None, scale={"nice": False})}
+    bar = end | {"x2": {"field": "from"}, "color": category("colour", scale=None)}
+    text: Spec = {"dy": -6, "fontSize": 12, "cursor": "pointer"}
+    name = row | TIP | {"text": category("name")}
+    return [
+        layer("bars", "bar", bar | TIP, height=7, yOffset=6, cursor="pointer"),
+        layer("limit", "bar", end, height=7, yOffset=6, fill=None, stroke=plot.INK, strokeOpacity=0.6),
+        layer("bars", "text", name, x=0, align="left", limit={"expr": "width - 110"}, **text),
+        layer("bars", "text", row | LABEL, x="width", align="right", **text),
+    ]
 
 
 def spend_plot(result: Assessment, most: int = 6) -> Plot:
     """The whole design by kind, and then its biggest spenders, each against an outline of the budget."""
 
-    def spender(rank: int, name: str, spend: float, colour: str = GREY, **more: Any) -> dict[str, Any]:
+    def spender(rank: int, name: str, spend: float, colour: str = plot.GREY, **more: Any) -> dict[str, Any]:
         label = f"{budget_share(result.share(spend))} of budget"
         return _bar(rank, name, result.share(spend), name=short(name), label=label, colour=colour) | more
 
     whole = spender(0, "Whole design", result.spend)
     bars, legend, start = [whole | {"from": whole["to"]}], [], 0.0
     for kind, spend in result.spend_by("kind"):
-        title, colour, end = KINDS[kind].title, KIND_COLOURS[kind], start + result.share(spend)
+        title, colour, end = KINDS[kind].title, plot.KIND_COLOURS[kind], start + result.share(spend)
         part = spender(0, f"{title}, in all", spend, colour, row=whole["row"])
         bars.append(part | {"name": "", "label": "", "from": start, "to": end})
         start = end
@@ -66,11 +92,12 @@ def spend_plot(result: Assessment, most: int = 6) -> Plot:
     top, others, rest = biggest_spenders(result.lines, most)
     for rank, line in enumerate(top, 1):
         name = f"{line.block.name}, itself" if line.block.groups else line.block.name
-        bars.append(spender(rank, name, line.own, KIND_COLOURS[line.block.kind], at=line.address))
+        bars.append(spender(rank, name, line.own, plot.KIND_COLOURS[line.block.kind], at=line.address))
     if others:
         bars.append(spender(most + 1, f"{others:,} others together", rest))
     limit = [{"row": row, "to": 1} for row in dict.fromkeys(bar["row"] for bar in bars)]
-    return Plot("Who spends the failure budget", Spenders(), {"bars": _finite(bars), "limit": limit}, legend)
+    data = {"bars": _finite(bars), "limit": limit}
+    return Plot("Who spends the failure budget", _named_bars(), {"step": 25}, data, legend)
 
 
 def allowance_plot(flow: Workflow, allowances: Sequence[Allowance]) -> Plot:

@@ -1,38 +1,14 @@
 """The tornado chart: how far each number alone could move a figure."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.sensitivity import COUNTS, OURS, Sensitivity, Swing
 from reliabudget.design.estimate import Ends
 from reliabudget.design.values import written
 from reliabudget.views.charts import plot
-from reliabudget.views.charts.designs import DASHED, DOTTED, SOLID, SPACED_LABELS, TIP, Style, strokes
-from reliabudget.views.charts.plot import Plot, Rows, Spec, category, layer, quantity, ranked
+from reliabudget.views.charts.plot import DASHED, DOTTED, SOLID, Plot, Rows, category, layer, quantity, ranked
 from reliabudget.words import percent, short
-
-
-@dataclass(frozen=True)
-class Tornado:
-    """A bar a row, from the figure as it stands to each end, crossed by rules in the order of `styles`."""
-
-    x_title: str
-    is_chance: bool
-    styles: tuple[Style, ...]
-    height: ClassVar[Spec] = {"step": 32}
-
-    def layers(self) -> list[Spec]:
-        x_axis = {"format": ".6~p" if self.is_chance else ",.6~r", "tickCount": 5, **SPACED_LABELS}
-        x = quantity("x", title=self.x_title, axis=x_axis, scale={"zero": False, "nice": False, "padding": 8})
-        two_lines = {"labelExpr": f"split({plot.UNRANKED}, '\\n')", "labelLimit": 190, "labelOffset": -6}
-        y_axis = {**two_lines, "labelPadding": 5, "ticks": False, "domain": False}
-        y = category("row", title=None, axis=y_axis, scale={"paddingInner": 0.45, "paddingOuter": 0.2})
-        bar = {"x": x, "y": y, "x2": {"field": "from"}, "fill": category("colour", scale=None)}
-        return [
-            layer("bars", "bar", bar | TIP),
-            layer("rules", "rule", {"x": x} | strokes(self.styles), strokeWidth=2),
-        ]
 
 
 def _range_in_words(swing: Swing) -> str:
@@ -66,14 +42,21 @@ def tornado_plot(found: Sensitivity, ends: Ends, most: int = 8) -> Plot:
     if found.limit is not None:
         rules.append(("Target" if metric.key == "success" else "Limit", found.limit, (plot.INK, DASHED)))
     if moving:
-        rules.append(
-            ("The worse end of its range", ends[0] if metric.sign > 0 else ends[1], (plot.RED, DOTTED))
-        )
+        worse = ends[0] if metric.sign > 0 else ends[1]
+        rules.append(("The worse end of its range", worse, (plot.RED, DOTTED)))
     legend = [(f"{label}: {found.shown(x)}", *style) for label, x, style in rules]
     data = {
         "bars": [bar for rank, each in enumerate(moving[:most]) for bar in _bars(found, rank, each)],
-        "rules": [{"x": x, "series": i} for i, (_, x, _) in enumerate(rules)],
+        "rules": [{"x": at, "series": i} for i, (_, at, _) in enumerate(rules)],
     }
-    design = Tornado(metric.label, metric.unit == "chance", tuple(style for *_, style in rules))
+    x_axis = {"format": ".6~p" if metric.unit == "chance" else ",.6~r", "tickCount": 5, **plot.SPACED_LABELS}
+    x = quantity("x", title=metric.label, axis=x_axis, scale={"zero": False, "nice": False, "padding": 8})
+    two_lines = plot.ROW_NAMES | {"labelExpr": f"split({plot.UNRANKED}, '\\n')", "labelOffset": -6}
+    y = category("row", title=None, axis=two_lines, scale={"paddingInner": 0.45, "paddingOuter": 0.2})
+    bar = {"x": x, "y": y, "x2": {"field": "from"}, "fill": category("colour", scale=None)}
+    layers = [
+        layer("bars", "bar", bar | plot.TIP),
+        layer("rules", "rule", {"x": x} | plot.strokes(legend), strokeWidth=2),
+    ]
     some = f", the widest {most} of {len(moving):,}" if len(moving) > most else ""
-    return Plot(f"Each number alone over its range{some}", design, data, legend)
+    return Plot(f"Each number alone over its range{some}", layers, {"step": 32}, data, legend)

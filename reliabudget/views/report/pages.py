@@ -3,6 +3,7 @@
 import json
 from contextvars import ContextVar
 from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from reliabudget.advice.comparison import comparison_rows
 from reliabudget.analysis.compounding import horizon, typical_step
 from reliabudget.analysis.sentences import sentences
 from reliabudget.design.blocks import OUTCOMES, Workflow
-from reliabudget.views.charts.plot import KIND_COLOURS, OUTCOME_COLOURS, Plot, spec
+from reliabudget.views.charts.plot import KIND_COLOURS, OUTCOME_COLOURS, Plot
 
 
 class Page(NamedTuple):
@@ -62,11 +63,11 @@ def _coin_flip(flow: Workflow) -> float | None:
 
 def _place(name: str, plot: Plot) -> str:
     """A template calls this for each chart that it makes room for."""
-    page, design = _PAGE.get(), repr(plot.design)
+    page, spec_name = _PAGE.get(), sha256(repr((plot.layers, plot.height)).encode()).hexdigest()[:16]
     # As text, rows cross to the browser quickly, and unchanged ones are easy to spot there.
     data = {key: json.dumps(rows, allow_nan=False) for key, rows in plot.data.items()}
-    page.charts[name] = {"title": plot.title, "spec": design, "data": data}
-    page.specs[design] = spec(plot.design)
+    page.charts[name] = {"title": plot.title, "spec": spec_name, "data": data}
+    page.specs[spec_name] = plot.spec
     return name
 
 
