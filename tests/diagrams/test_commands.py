@@ -52,6 +52,18 @@ def test_a_command_takes_a_diagram(run, command, status, said):
     assert (code, said in out) == (status, True)
 
 
+def test_a_diagram_becomes_a_design_that_then_follows_it(run):
+    assert run("diagram refund.md -o refund.yaml")[0] == 0
+    flow = rb.load("refund.yaml")
+    assert flow == rb.load("refund.md")
+    rb.save(flow := flow.replace(steps=[flow.steps[0].replace(p="47/50"), *flow.steps[1:]]), "refund.yaml")
+    Path("refund.md").write_text(Path("refund.md").read_text().replace("G([Done])", "H[Write back]"))
+    assert run("diagram refund.md -o refund.yaml")[0] == 2  # That would lose the measurement.
+    status, said, _ = run("diagram refund.md --over refund.yaml -o refund.yaml")
+    assert (status, "Write back" in said) == (0, True)
+    assert rb.load("refund.yaml").steps == (*flow.steps, rb.Model("Write back", p=0.95))
+
+
 def test_the_printed_flowchart_opens_again(run):
     Path("again.mmd").write_text(run("mermaid refund.md")[1])
     assert outline(rb.load("again.mmd").steps) == outline(rb.load("refund.md").steps)

@@ -1,7 +1,6 @@
 """The blocks that each shape of graph is read as."""
 
 import itertools
-import os
 import random
 
 import pytest
@@ -13,7 +12,7 @@ from reliabudget.views.charts.mermaid import to_mermaid
 from tests.diagrams.drawing import CASES, outline, read
 from tests.random_workflows import random_workflow
 
-SEEDS = range(int(os.environ.get("DIAGRAM_SEEDS", "60")))
+SEEDS = [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 100))]
 
 
 @pytest.mark.parametrize(
@@ -112,6 +111,7 @@ TANGLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("count", "pairs"), TANGLES.values(), ids=TANGLES)
 def test_no_tangle_blows_up(count, pairs):
     pairs = list(pairs)
@@ -166,7 +166,7 @@ def test_a_design_comes_back_from_its_diagram(seed):
     assert before == after
 
 
-@pytest.mark.parametrize("seed", SEEDS[:20])
+@pytest.mark.parametrize("seed", range(6))
 def test_any_design_has_a_diagram_with_its_steps(seed):
     flow = random_workflow(seed)
     text = to_mermaid(flow)

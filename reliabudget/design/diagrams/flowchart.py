@@ -5,6 +5,7 @@ The syntax is that of Mermaid's manual (syntax/flowchart.md) and its grammar (fl
 
 import html
 import re
+from collections import Counter
 from itertools import product
 from typing import NamedTuple
 
@@ -40,6 +41,8 @@ _SHAPES = {
     "(((": r"\)\)\)", "((": r"\)\)", "([": r"\]\)", "(-": r"-\)", "[[": r"\]\]", "[(": r"\)\]", "[/": r"[/\\]\]",
     "[\\": r"[/\\]\]", "{{": r"\}\}", "(": r"\)", "[": r"\]", "{": r"\}", ">": r"\]",
 }  # fmt: skip
+_MARKERS = ("start", "begin", "end", "stop", "done", "finish")
+_LANGGRAPH_MARKERS = ("__start__", "__end__")
 _DIAMONDS = ("{", "diam", "diamond", "decision", "question")
 _TEXTLESS = (
     *("sm-circ", "small-circle", "start", "fr-circ", "framed-circle", "stop"),
@@ -67,7 +70,7 @@ class Flowchart(NamedTuple):
 
 
 def _after_preamble(text: str) -> int:
-    preamble = _PREAMBLE.match(text)
+    preamble = _PREAMBLE.match(text, 0, MOST_CHARACTERS)
     return preamble.end() if preamble else 0
 
 
@@ -78,9 +81,9 @@ def starts_as_flowchart(text: str) -> bool:
 def parse(text: str) -> Flowchart:
     """The one flowchart in a text whose lines end in \\n."""
     first_line = 1
-    if not starts_as_flowchart(text[:MOST_CHARACTERS]):
+    if not starts_as_flowchart(text):
         fences = [*_FENCED.finditer(text)]
-        charts = [each for each in fences if starts_as_flowchart(each["code"][:MOST_CHARACTERS])]
+        charts = [each for each in fences if starts_as_flowchart(each["code"])]
         lines = [text.count("\n", 0, each.start("code")) + 1 for each in charts[:3]]
         if len(charts) > 1:
             places = listed([f"line {line}" for line in lines])
@@ -96,7 +99,7 @@ def parse(text: str) -> Flowchart:
 
 
 def _not_a_flowchart(text: str) -> InputError:
-    start = text[_after_preamble(text[:MOST_CHARACTERS]) :].partition("\n")[0].strip()
+    start = text[_after_preamble(text) :].partition("\n")[0].strip()
     found = f"It starts with {quoted(start)}" if start else "It is empty"
     return InputError(
         f'holds no Mermaid flowchart. {found}, and a flowchart starts with "flowchart TD" or "graph LR".'
@@ -115,19 +118,34 @@ def _lines(label: str) -> tuple[str, ...]:
     lines = []
     for line in re.split(r"<[bh]r\s*/?>|</br>|\n|\\n", label.partition("<small>")[0] or label, flags=re.I):
         plain = re.sub(r"</?[a-zA-Z][^<>]*>|\bfa[bklrs]?:fa-[\w-]+", "", line)
-        plain = html.unescape(re.sub(r"&?#(\d{1,7});|#(\w+;)", lambda code: _entity(*code.groups()), plain))
+        plain = html.unescape(re.sub(r"(?<!&)#([a-zA-Z]\w*;)", r"&\1", re.sub(r"&?(#\d{1,7};)", r"&\1", plain)))
         lines.append(short(" ".join(re.sub("[\x00-\x1f\x7f-\x9f]", " ", plain).split()), _LONGEST_NAME))
     return tuple(filter(None, lines))
-
-
-def _entity(number: str | None, name: str | None) -> str:
-    return f"&#{number};" if number else f"&{name}"
 
 
 def _field(fields: str, key: str) -> str | None:
     """A value in front matter or in a node's @{…}."""
     found = re.search(rf"""(?:^|,)[ \t]*{key}:[ \t]*(?:"([^"]*)"|'([^']*)'|([^,\n]*))""", fields, re.M)
     return "".join(filter(None, found.groups())).strip() if found else None
+
+
+def node_names(chart: Flowchart) -> dict[str, str]:
+    """Each node's name, which is empty for markers and junctions."""
+    texts = {id: " ".join(node.lines) for id, node in chart.nodes.items() if id not in chart.subgraphs}
+    titles = {text: _title(chart.nodes[id]) for id, text in texts.items()}
+    uses = Counter(titles.values())
+    markers = _LANGGRAPH_MARKERS if "__start__" in texts else (*_MARKERS, *_LANGGRAPH_MARKERS)
+    return {
+        id: titles[text] if uses[titles[text]] == 1 else text
+        for id, text in texts.items()
+        if text and text.lower() not in markers and id not in _LANGGRAPH_MARKERS
+    }
+
+
+def _title(node: Vertex) -> str:
+    """Its text, less a last line in brackets."""
+    has_aside = len(node.lines) > 1 and node.lines[-1].startswith("(")
+    return " ".join(node.lines[:-1] if has_aside else node.lines)
 
 
 class _Parser:

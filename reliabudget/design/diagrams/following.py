@@ -6,18 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import (
-    Block,
-    Blocks,
-    Branch,
-    Fork,
-    Gate,
-    Handoff,
-    Lane,
-    Parallel,
-    Path,
-    Workflow,
-)
+from reliabudget.design.blocks import Block, Blocks, Branch, Fork, Gate, Lane, Parallel, Path, Workflow
 from reliabudget.design.diagrams.answers import HANDOFF, SIMPLIFIED, way_out
 from reliabudget.design.edits import walk
 from reliabudget.design.files.disk import load
@@ -76,9 +65,8 @@ class _Matcher:
     def blocks(self, drawn: Blocks) -> Blocks:
         found: Blocks = ()
         for block in drawn:
-            if not (
-                block is HANDOFF and found and isinstance(found[-1], Handoff) and not self.unused[_key(block)]
-            ):
+            is_spare = block is HANDOFF and not self.unused[_key(block)]
+            if not (is_spare and found and found[-1].kind == HANDOFF.kind):  # The step before it hands off.
                 found += self.block(block)
         return found
 

@@ -1,16 +1,13 @@
 """A flowchart as a graph with one start and one end, and the cycles in it."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from reliabudget.design.diagrams.flowchart import Arrow, Flowchart, Vertex
+from reliabudget.design.diagrams.flowchart import Arrow, Flowchart
 from reliabudget.design.errors import InputError, quoted
 
 # No id in a flowchart has a bracket.
 START, END = "(start)", "(end)"
-_MARKERS = ("start", "begin", "end", "stop", "done", "finish")
-_LANGGRAPH_MARKERS = ("__start__", "__end__")
 
 
 class Edge(NamedTuple):
@@ -29,25 +26,6 @@ class Stage(NamedTuple):
     head: str
     cycle: tuple[str, ...]
     exits: list[Edge]
-
-
-def step_names(chart: Flowchart) -> dict[str, str]:
-    """Each node's name, which is empty for markers and junctions."""
-    texts = {id: " ".join(node.lines) for id, node in chart.nodes.items() if id not in chart.subgraphs}
-    titles = {text: _title(chart.nodes[id]) for id, text in texts.items()}
-    uses = Counter(titles.values())
-    markers = _LANGGRAPH_MARKERS if "__start__" in texts else (*_MARKERS, *_LANGGRAPH_MARKERS)
-    return {
-        id: titles[text] if uses[titles[text]] == 1 else text
-        for id, text in texts.items()
-        if text and text.lower() not in markers and id not in _LANGGRAPH_MARKERS
-    }
-
-
-def _title(node: Vertex) -> str:
-    """Its text, less a last line in brackets."""
-    has_aside = len(node.lines) > 1 and node.lines[-1].startswith("(")
-    return " ".join(node.lines[:-1] if has_aside else node.lines)
 
 
 def _with_subgraphs_opened(chart: Flowchart) -> list[Arrow]:
@@ -125,15 +103,10 @@ def in_order(graph: Graph, start: str) -> list[str]:
 
 
 def stages(graph: Graph, start: str) -> list[Stage]:
-    """The strongly connected components in order, by Kosaraju's method. A cycle is entered at its head."""
+    """The strongly connected components in order: nodes that lead to each other. The first is the head."""
     order = in_order(graph, start)
-    backwards: Graph = {id: [] for id in (*order, END)}
-    for id in order:
-        for edge in graph[id]:
-            backwards.setdefault(edge.to, []).append(Edge(id, edge.arrow))
-    head_of: dict[str, str] = {}
-    for id in order:
-        head_of |= dict.fromkeys(reached(backwards, [id], without=head_of), id)
+    ahead = {id: reached(graph, [id]) for id in order}
+    head_of = {id: next(x for x in order if x in ahead[id] and id in ahead[x]) for id in order}
     found = []
     for head in (id for id in order if head_of[id] == id):
         members = tuple(id for id in order if head_of[id] == head)

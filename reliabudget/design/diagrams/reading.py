@@ -7,29 +7,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from reliabudget.design.blocks import (
-    MOST_LANES,
-    MOST_NESTING,
-    Block,
-    Branch,
-    Lane,
-    Parallel,
-    Path,
-    Workflow,
-)
+from reliabudget.design.blocks import MOST_LANES, MOST_NESTING, Block, Branch, Lane, Parallel, Path, Workflow
 from reliabudget.design.diagrams import answers
-from reliabudget.design.diagrams.flowchart import Arrow, Flowchart, parse
-from reliabudget.design.diagrams.graph import (
-    END,
-    START,
-    Edge,
-    Graph,
-    Stage,
-    graph_of,
-    reached,
-    stages,
-    step_names,
-)
+from reliabudget.design.diagrams.flowchart import Arrow, Flowchart, node_names, parse
+from reliabudget.design.diagrams.graph import END, START, Edge, Graph, Stage, graph_of, reached, stages
 from reliabudget.design.edits import splice, walk
 from reliabudget.words import named
 
@@ -58,9 +39,8 @@ def read_diagram(text: str, name: str, tell: Callable[[str], None]) -> Workflow:
     """The design that a flowchart draws. Each arrow that was simplified is told, and noted on a block."""
     chart = parse(text)
     reader = _Reader(chart)
-    flow = Workflow(
-        chart.title or name, steps=reader.blocks_of(_Scope(graph_of(chart, reader.names), END), START)
-    )
+    whole = _Scope(graph_of(chart, reader.names), END)
+    flow = Workflow(chart.title or name, steps=reader.blocks_of(whole, START))
     for arrow, how in reader.simplified.items():
         source, target = reader.spoken(arrow.source), reader.spoken(arrow.target)
         tell(note := f"{answers.SIMPLIFIED} from {named(source)} to {named(target)}: {how}.")
@@ -94,7 +74,7 @@ def _without(among: list[Stage], others: list[Stage]) -> list[Stage]:
 
 class _Reader:
     def __init__(self, chart: Flowchart) -> None:
-        self.chart, self.names = chart, step_names(chart)
+        self.chart, self.names = chart, node_names(chart)
         self.diamonds = {id for id, node in chart.nodes.items() if node.is_diamond}
         self.simplified: dict[Arrow, str] = {}
         # A step on several paths is in each, until the design has doubled.
@@ -150,22 +130,19 @@ class _Reader:
         between = _before_meeting(exits, rest)
         ways = [_led_to([edge], between) for edge in exits]
         shared = [stage for stage in between if sum(stage in way for way in ways) > 1]
-        if are_lanes or not self.can_copy(
-            [stage for way in ways for stage in way if stage in shared], shared
-        ):
+        copies = [stage for way in ways for stage in way if stage in shared]
+        if are_lanes or not self.can_copy(copies, shared):
             ways = [_without(way, shared) for way in ways]
         rest = _without(rest, [stage for way in ways for stage in way])
         labels = [edge.arrow.label or self.spoken(edge.arrow.target) for edge in exits]
         groups = [self.onward([edge], way, scope.inside(rest)) for edge, way in zip(exits, ways, strict=True)]
+        parts = list(zip(labels, groups, strict=True))
         name = name or f"Fork to {labels[0]}"
         if not are_lanes:
-            paths = [
-                Path(label, share=1 / len(exits), steps=each)
-                for label, each in zip(labels, groups, strict=True)
-            ]
+            paths = [Path(label, share=1 / len(parts), steps=steps) for label, steps in parts]
             return [Branch(name, paths=paths)], rest
         self.simplified |= {edge.arrow: "it is taken in every run" for edge in exits if edge not in plain}
-        lanes = [Lane(label, steps=each) for label, each in zip(labels, groups, strict=True) if each]
+        lanes = [Lane(label, steps=steps) for label, steps in parts if steps]
         if 1 < len(lanes) <= MOST_LANES:
             return [Parallel(name, lanes=lanes)], rest
         return [block for lane in lanes for block in lane.steps], rest
