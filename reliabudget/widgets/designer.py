@@ -13,10 +13,8 @@ from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.inputs import defaults_that_matter
 from reliabudget.analysis.outcomes import success
 from reliabudget.analysis.sentences import against_baseline, notes
-from reliabudget.design.blocks import ASSUMED, TYPICAL, Workflow
+from reliabudget.design.blocks import TYPICAL, Workflow
 from reliabudget.design.files.shipped import example
-from reliabudget.design.record import specs
-from reliabudget.design.values import written
 from reliabudget.views.report.pages import render
 from reliabudget.widgets.drafts import Drafts
 from reliabudget.widgets.editor import Editor
@@ -24,7 +22,6 @@ from reliabudget.widgets.filing import Filing, from_disk, opened
 from reliabudget.widgets.forms import Form
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.widgets.offers import Offers
-from reliabudget.widgets.questions import Questions
 from reliabudget.widgets.tabs import TABS
 from reliabudget.widgets.tabs.section import Section
 from reliabudget.widgets.workspace import Workspace
@@ -58,15 +55,13 @@ class Designer(LiveWidget):
     _reaches_disk = True
 
     def __init__(self, flow: Workflow | str | os.PathLike[str] | None = None) -> None:
-        if flow and not isinstance(flow, Workflow):
-            self._editor = Editor(from_disk(Path(flow), warnings.warn))
-        else:
-            self._editor = Editor(opened(flow or example()))
+        flow = flow or example()
+        state = opened(flow) if isinstance(flow, Workflow) else from_disk(Path(flow), warnings.warn)
+        self._editor = Editor(state)
         super().__init__()
         self._workspace = Workspace(self._editor, self._screen)
         self._filing = Filing(self._editor, self._screen, self._reaches_disk, self._on_tab)
         self._drafts = Drafts(self._filing.filename)
-        self._questions = Questions(self._editor, self._workspace.inspector)
         self._offers = Offers(self._editor, self._screen)
         self._sections = {
             name: [each(self._workspace) for each in tab.sections] for name, tab in TABS.items()
@@ -82,11 +77,10 @@ class Designer(LiveWidget):
             self._refresh()
 
     def _handler(self, action: str) -> Callable[..., None]:
-        owners = (self._filing, self._offers, self._questions, *chain(*self._sections.values()))
-        found = [getattr(owner, f"on_{action}") for owner in owners if hasattr(owner, f"on_{action}")]
-        if action in _EDITS:
-            found = [getattr(self._editor, action)]
-        return found[0] if found else super()._handler(action)
+        owners = (self._filing, self._offers, *chain(*self._sections.values()))
+        handlers: list[Callable[..., None]] = [getattr(self._editor, action)] if action in _EDITS else []
+        handlers += [getattr(owner, f"on_{action}") for owner in owners if hasattr(owner, f"on_{action}")]
+        return handlers[0] if handlers else super()._handler(action)
 
     def _act(self, action: str, args: list[Any]) -> None:
         background, was_dragging = self._workspace.background, bool(self._workspace.dragged)
@@ -188,19 +182,13 @@ class Designer(LiveWidget):
         sections = chain(*self._sections.values())
         return [self._workspace.assume, *(form for section in sections for form in section.forms)]
 
-    def _form(self, name: str) -> Form[Any] | None:
-        """None where a message was meant for a block that has since gone."""
-        return ({form.name: form for form in self._own_forms()} | self._workspace.inspector.forms).get(name)
-
     def _on_set(self, form: str, key: str, value: Any, gesture: str = "") -> None:
-        if own := self._workspace.inspector.forms.get(form):
-            was = own.field(key).evidence if key in specs(type(own.record)) else None
-            self._workspace.inspector.set(form, key, value, gesture)
-            if was is not None and was.basis != ASSUMED and own.field(key).evidence is None:
-                self._screen.tell(f"That is now a guess. Undo brings back the {was.basis} {written(was)}.")
-        elif found := self._form(form):
-            found.set(key, value)
+        """A form that is not found was that of a block that has since gone."""
+        if said := self._workspace.inspector.set(form, key, value, gesture):
+            self._screen.tell(said)
+        for each in self._own_forms():
+            if each.name == form:
+                each.set(key, value)
 
     def _on_slide(self, form: str, key: str, position: float, gesture: str = "") -> None:
-        if found := self._form(form):
-            self._on_set(form, key, found.slid(key, position), gesture)
+        self._on_set(form, key, Form.slid(key, position), gesture)

@@ -31,13 +31,8 @@ def _examples() -> dict[str, str]:
 
 def _digest(file: Path) -> str:
     """Empty where there is no such file."""
-    if not os.path.isfile(disk.expanded(file)):  # noqa: PTH113  (`Path.is_file` raises on too long a name.)
-        return ""
-    try:
-        with disk.expanded(file).open("rb") as opened:
-            return hashlib.sha256(opened.read(disk.MOST_BYTES)).hexdigest()
-    except OSError as error:
-        raise InputError(f"{file}: cannot be read ({error.strerror}).") from None
+    is_there = os.path.isfile(disk.expanded(file))  # noqa: PTH113  (`Path.is_file` raises on too long a name.)
+    return hashlib.sha256(disk.bytes_of(file)).hexdigest() if is_there else ""
 
 
 def opened(flow: Workflow, view: str = "steps") -> State:

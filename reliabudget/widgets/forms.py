@@ -130,7 +130,8 @@ class Form(Generic[R]):
             problem if problem[0] in '“"' else f"This {problem.removeprefix(key.partition('.')[2]).strip()}",
         )
 
-    def slid(self, key: str, position: float) -> float:
+    @staticmethod
+    def slid(key: str, position: float) -> float:
         return from_nines(position) if key in _IN_NINES else position
 
     def field(self, key: str) -> Field:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from reliabudget.design.blocks import KINDS, Block, Checker, Fork, Revise, Step, Workflow
+from reliabudget.design.blocks import ASSUMED, KINDS, Block, Checker, Fork, Revise, Step, Workflow
 from reliabudget.design.edits import Address, block_at
 from reliabudget.design.errors import FieldError
+from reliabudget.design.estimate import Estimate
 from reliabudget.design.record import Record, specs
+from reliabudget.design.values import written
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.forms import Form, typed_fields
 
@@ -27,6 +29,10 @@ def _fields(form: Form[Block]) -> tuple[str, str]:
     first += [key for key, does in matters.items() if does]
     rest = [key for key in typed_fields(block) if key not in (*first, "ahead_by", "basis", "origin")]
     return " ".join(first), " ".join(sorted(rest, key=lambda key: _LAST.index(key) if key in _LAST else -1))
+
+
+def _basis(value: object) -> str:
+    return value.basis if isinstance(value, Estimate) else ASSUMED
 
 
 class Inspector:
@@ -78,9 +84,13 @@ class Inspector:
             if name.startswith("part"):
                 form.drafts.clear()
 
-    def set(self, name: str, key: str, value: Any, gesture: str = "") -> None:
+    def set(self, name: str, key: str, value: Any, gesture: str = "") -> str:
+        """Edits the design, if the form is one of these. Returns word of any evidence that this loses."""
+        if name not in self.forms:
+            return ""
         form, at = self.forms[name], self._elsewhere.get(name)
         block = block_at(self.editor.flow, at) if at else self.editor.block
+        was = getattr(form.record, key, None)
         form.set(key, value)
         record = form.record
         if isinstance(record, Workflow):
@@ -94,6 +104,9 @@ class Inspector:
                 form.refuse(key, value, error)
             else:
                 self.editor.replace_block(edited, gesture, at)
+        if _basis(was) != ASSUMED == _basis(getattr(record, key, None)):
+            return f"That is now a guess. Undo brings back the {_basis(was)} {written(was)}."
+        return ""
 
     def _unmended(self) -> dict[Address, str]:
         """The names of the other blocks that hold something typed wrongly."""

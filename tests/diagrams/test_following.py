@@ -3,7 +3,7 @@
 import pytest
 
 import reliabudget as rb
-from reliabudget.design.diagrams.answers import done_by, with_cycle_switched
+from reliabudget.design.diagrams.answers import done_by, with_cycle_as
 from reliabudget.design.diagrams.following import followed
 from reliabudget.design.edits import walk
 from reliabudget.design.files.shipped import example_names
@@ -57,7 +57,7 @@ def test_the_same_diagram_again_keeps_every_answer(file):
         flow = done_by(flow, name, kind)
     for address, block in reversed(list(walk(flow))):
         if block.kind in ("gate", "for_each"):
-            flow = with_cycle_switched(flow, address)
+            flow = with_cycle_as(flow, address, "for_each" if block.kind == "gate" else "gate")
     assert followed(flow, drawn) == flow != drawn
 
 

@@ -42,17 +42,21 @@ def test_a_switch_to_code_says_what_a_file_will_not_keep(p):
 
 
 @pytest.mark.parametrize(
-    ("block", "action", "holder"),
+    ("block", "action", "gone"),
     [
-        (rb.Gate("g", catch=1, steps=[], fallback=[DRAFT] * 2), ["unwrap"], "its fallback"),
-        (rb.Parallel("p", lanes=[rb.Lane("Web", steps=[DRAFT] * 2)] * 2), ["part", 1], "“Web”"),
-        (rb.Branch("b", paths=[rb.Path("Hard", share=0.5, steps=[DRAFT] * 2)] * 2), ["part", 0], "“Hard”"),
+        (rb.Gate("g", catch=1, steps=[], fallback=[DRAFT] * 2), ["unwrap"], "“g”, “Draft” and “Draft”"),
+        (rb.Parallel("p", lanes=[rb.Lane("Web", steps=[DRAFT] * 2)] * 2), ["part", 1], "“Draft” and “Draft”"),
+        (
+            rb.Branch("b", paths=[rb.Path("Hard", share=0.5, steps=[DRAFT] * 2)] * 2),
+            ["part", 0],
+            "“Draft” and “Draft”",
+        ),
     ],
 )
-def test_removing_what_holds_steps_says_what_went(block, action, holder):
+def test_removing_what_holds_steps_says_what_went(block, action, gone):
     designer = selecting(block)
     do(designer, *action)
-    assert designer._notice["text"].startswith(f"With {holder} went “Draft” and 1 more block.")
+    assert designer._notice["text"].startswith(f"Removed {gone}.")
 
 
 @pytest.mark.parametrize(

@@ -37,10 +37,10 @@ def test_an_assumption_typed_just_before_apply_is_used():
 
 
 def test_placed_gates_are_not_oversold():
-    flow = rb.Workflow(target=0.95, steps=[rb.Model("Step", p=0.9)])
+    flow = rb.Workflow(target=0.95, steps=[rb.Model("Step", p=0.8)])
     designer = rb.Designer(flow)
     open_tab(designer, "improve", "gates")
-    gated = rb.place_gates(flow, count=1, catch=0.8, retries=1, false_alarm=0.01)
-    figures = [percent(rb.evaluate(each).success) for each in (gated, rb.assume_repeats(gated))]
-    assert " ".join(figures) in shown(designer)
-    assert "1 new gate. That misses it if failures repeat" in shown(designer)
+    numbers = {"count": 1, "catch": 0.8, "retries": 1, "false_alarm": 0.01}
+    realistic, textbook = (rb.place_gates(each, **numbers) for each in (flow, rb.assume_repeats(flow, 0, 0)))
+    assert percent(rb.evaluate(realistic).success) in shown(designer)
+    assert percent(rb.evaluate(textbook).success) not in shown(designer)

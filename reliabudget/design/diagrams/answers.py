@@ -67,9 +67,18 @@ def done_by(flow: Workflow, name: str, kind: str) -> Workflow:
     return rewrite(flow, answered)
 
 
-def with_cycle_switched(flow: Workflow, address: Address) -> Workflow:
+def with_irreversible(flow: Workflow, name: str, is_so: bool) -> Workflow:
+    def answered(_: Address, block: Block) -> Block:
+        return block.replace(irreversible=is_so) if isinstance(block, Step) and block.name == name else block
+
+    return rewrite(flow, answered)
+
+
+def with_cycle_as(flow: Workflow, address: Address, kind: str) -> Workflow:
     """The design with a gate made as many turns as it had tries, or turns made a gate."""
     cycle = block_at(flow, address)
+    if cycle.kind == kind:
+        return flow
     shared = {"note": cycle.note, "repeat": cycle.repeat, "category": cycle.category}
     if isinstance(cycle, Gate):
         turns = first_turns(cycle.name, cycle.steps).replace(items=cycle.retries + 1, **shared)

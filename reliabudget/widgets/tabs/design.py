@@ -1,13 +1,16 @@
 """The Design tab: the steps or their diagram, the selected block, and three charts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from reliabudget.analysis.assessment import Assessment
 from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.outcomes import harm_stopped
 from reliabudget.analysis.paths import PathOutcomes, by_path
-from reliabudget.design.blocks import ASSUMED, STARTING_P, Block, Blocks, Fork, Starter, Step, Workflow
-from reliabudget.design.edits import Address
+from reliabudget.design.blocks import ASSUMED, STARTING_P, Block, Fork, Starter, Step
+from reliabudget.design.diagrams import answers
+from reliabudget.design.edits import Address, walk
 from reliabudget.design.values import doubt_of, written
 from reliabudget.views.charts import reliability, spending
 from reliabudget.views.charts.diagram import flow_diagram
@@ -15,10 +18,10 @@ from reliabudget.views.charts.mermaid import to_mermaid
 from reliabudget.views.charts.plot import Plot
 from reliabudget.widgets import outline
 from reliabudget.widgets.editor import STARTERS
-from reliabudget.widgets.questions import Questions
+from reliabudget.widgets.questions import a_few, questions_about
 from reliabudget.widgets.tabs.section import Section, Tab
 from reliabudget.widgets.workspace import Workspace
-from reliabudget.words import listed, named, plural
+from reliabudget.words import listed, named
 
 _NAME_BOX = ".inspector input"
 _MOST_DRAWN = 500
@@ -38,9 +41,7 @@ def _figures(result: Assessment, with_tips: bool) -> tuple[dict[str, Plot], dict
 
 def _menus() -> dict[str, list[Starter]]:
     """Those with a button of their own first, and "More" last."""
-    names = sorted(
-        dict.fromkeys(each.menu for each in STARTERS.values()), key=lambda m: (bool(m), m == "More")
-    )
+    names = sorted({each.menu for each in STARTERS.values()}, key=lambda menu: (menu == "More", menu))
     return {name: [each for each in STARTERS.values() if each.menu == name] for name in names}
 
 
@@ -72,6 +73,7 @@ class Steps(Section):
             plots = plots | {"course": shaded.value} if shaded.ready else plots
         is_small, state = workspace.flow.blocks_inside <= _MOST_DRAWN, self.editor.state
         view = state.document.view if is_small else "steps"
+        is_drawn = view == "flow" and result.ready
         return {
             "plots": plots,
             "paths": self._paths(),
@@ -79,10 +81,8 @@ class Steps(Section):
             "menus": _menus(),
             "view": view,
             "views": ("steps", "flow", "questions") if is_small else ("steps",),
-            "questions": view == "questions" and Questions(self.editor, workspace.inspector).context(),
-            "drawing": view == "flow"
-            and result.ready
-            and background(flow_diagram, result.value, state.selected),
+            "questions": view == "questions" and questions_about(state.flow, workspace.inspector),
+            "drawing": background(flow_diagram, result.value, state.selected) if is_drawn else None,
             "outline": outline.around_selection(
                 self.editor, result.value if result.ready else None, stopped, bool(workspace.dragged)
             ),
@@ -108,6 +108,20 @@ class Steps(Section):
     def on_copy_mermaid(self) -> None:
         self.workspace.screen.copy(to_mermaid(self.editor.flow, markdown=True))
 
+    def on_open_the_other_way(self) -> None:
+        if other := self.editor.state.instead:
+            self.editor.enter(other._replace(instead=self.editor.state))
+            self.on_view("questions")
+
+    def on_done_by(self, name: str, kind: str) -> None:
+        self.editor.replace_design(answers.done_by(self.editor.flow, name, kind))
+
+    def on_irreversible(self, name: str, is_so: bool) -> None:
+        self.editor.replace_design(answers.with_irreversible(self.editor.flow, name, is_so))
+
+    def on_cycle(self, address: list[int], kind: str) -> None:
+        self.editor.commit(answers.with_cycle_as(self.editor.flow, tuple(address), kind))
+
     def on_add(self, what: str, gap: list[int] | None = None) -> None:
         self.editor.add(what, tuple(gap) if gap else None)
         self.on_rename()
@@ -118,9 +132,8 @@ class Steps(Section):
         self.workspace.screen.focus(_NAME_BOX)
 
     def on_delete(self) -> None:
-        before = self.workspace.flow
-        self.editor.delete()
-        self._say_what_waits(before)
+        with self._saying_what_went():
+            self.editor.delete()
 
     def on_switch(self, address: list[int], kind: str) -> None:
         self.on_select(address)
@@ -136,12 +149,8 @@ class Steps(Section):
             self.workspace.screen.tell(f"{named(was.name)} is now a manual step, and counts as success.")
 
     def on_unwrap(self) -> None:
-        if block := self.editor.block:
-            before = self.workspace.flow
+        with self._saying_what_went():
             self.editor.unwrap()
-            self._say_what_waits(before)
-            for heading, group in zip(block.headings[1:], block.groups[1:], strict=False):
-                self._say_what_went(f"its {heading.lower()}", group)
 
     def on_part(self, remove: int | None = None) -> None:
         if not isinstance(block := self.editor.block, Fork):
@@ -149,25 +158,23 @@ class Steps(Section):
         if remove is None:
             self.editor.replace_block(block.with_part(len(block.parts), block.new_part()))
         elif remove < len(block.parts) > 1:
-            self.editor.replace_block(block.with_part(remove, None))
+            with self._saying_what_went():
+                self.editor.replace_block(block.with_part(remove, None))
             self.workspace.inspector.forget_parts()
-            self._say_what_went(named(block.parts[remove].name), block.groups[remove])
 
-    def _say_what_waits(self, before: Workflow) -> None:
-        flow = self.workspace.flow
-        if idle := [
-            each for each in flow.options if flow.problem_with(each) and not before.problem_with(each)
-        ]:
-            names = listed([named(each.name) for each in idle])
-            self.workspace.screen.tell(f"Kept, but left out of plans while a block is missing: {names}.")
-
-    def _say_what_went(self, holder: str, blocks: Blocks) -> None:
-        if blocks:
-            others = sum(1 + block.blocks_inside for block in blocks) - 1
-            more = f" and {plural(others, 'more block')}" if others else ""
-            self.workspace.screen.tell(
-                f"With {holder} went {named(blocks[0].name)}{more}. Undo brings that back."
-            )
+    @contextmanager
+    def _saying_what_went(self) -> Iterator[None]:
+        """Names the blocks that an edit removes, and the options that needed them."""
+        before = self.editor.state
+        yield
+        flow, kept = self.editor.flow, set(self.editor.state.identities.values())
+        gone = [block.name for at, block in walk(before.flow) if before.identities[at] not in kept]
+        idle = [
+            named(x.name) for x in flow.options if flow.problem_with(x) and not before.flow.problem_with(x)
+        ]
+        waiting = f" Kept, but left out of plans meanwhile: {listed(idle)}." if idle else ""
+        if gone:
+            self.workspace.screen.tell(f"Removed {a_few(gone)}. Undo brings that back.{waiting}")
 
 
 TAB = Tab("design", "How often does it work?", (Steps,))
