@@ -10,7 +10,7 @@ from tests.cells import cells_of, code_of, run
 from tests.widgets.driving import do, shown
 
 LESSONS = dict(enumerate(sorted(NOTEBOOKS.glob("lesson-*.ipynb")), 1))
-# For each prediction: a guess, its answer, and other figures that it opens. None comes from this toolkit.
+# For each prediction: a guess, its answer, and other figures that it opens. Only lesson 6's answer is the toolkit's.
 PREDICTIONS = {
     1: [("60", "35.8%", ["77.4%", "7.7%"]), ("About twice", "About five times", ["6.6", "13.5", "69.0"])],
     2: [("90", f"{0.9 * 0.98 * 0.99:.1%}", [])],
@@ -21,6 +21,7 @@ PREDICTIONS = {
     ],
     4: [("80", "73.5%", []), ("30", "3", ["98.9%", "3.01 samples", "35.71% 29 29"])],
     5: [("90", "65.6%", ["99.99%"])],
+    6: [("90", "76.4%", [f"Without the check {0.95**5:.1%}"])],
 }
 
 
@@ -62,12 +63,13 @@ def test_an_answer_shows_only_after_its_prediction(lesson):
         (2, [100 * 0.95 * 0.98 * 0.99, "Read the receipt to 94%", "634"]),
         (3, ["86.5", "Catch 80%, one retry", "10"]),
         (5, [100 * 0.8**5, "50", "Always passes 4 tasks in 10, never the rest"]),
+        (6, ["Measure the guess that matters most", "59"]),
     ],
 )
 def test_the_exercises_take_the_answers_of_plain_arithmetic(lesson, answers):
     questions = [each for each in widgets_of(lesson) if isinstance(each, rb.Exercise)]
     exercises = [each for each in questions if not isinstance(each, rb.Prediction)]
-    assert [each.mark(answer) for each, answer in zip(exercises, answers, strict=True)] == ["Right."] * 3
+    assert {each.mark(answer) for each, answer in zip(exercises, answers, strict=True)} == {"Right."}
 
 
 @pytest.mark.parametrize("path", LESSONS.values(), ids=lambda path: path.stem)

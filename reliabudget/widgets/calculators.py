@@ -10,8 +10,8 @@ from reliabudget.analysis.outcomes import what_if
 from reliabudget.analysis.result import evaluate
 from reliabudget.design.blocks import CHANCE, MOST_CORRELATION, TYPICAL, Block, Gate, Loop, Model, Workflow
 from reliabudget.design.errors import InputError
-from reliabudget.design.record import Record, declared, spec
-from reliabudget.design.values import Choice, Count, FrozenMap, Probability, Text, argument
+from reliabudget.design.record import REQUIRED, Record, declared, spec, specs
+from reliabudget.design.values import Choice, Count, FrozenMap, Probability, Text, ValueType, argument
 from reliabudget.views.charts import reliability
 from reliabudget.views.charts.plot import Plot
 from reliabudget.views.report.pages import render
@@ -19,16 +19,19 @@ from reliabudget.widgets.forms import Form
 from reliabudget.widgets.live import LiveWidget
 from reliabudget.words import number, percent, plural
 
-_STEPS = Count(1, 10**9)
-_TURNS = Count(1, 10_000)
-_P = (CHANCE, "Chance a step is right", "On one try, given that the steps before it were right.")
-_N = (_STEPS, "Steps", "How many in a row must all be right.")
+_STEPS, _TURNS = Count(1, 10**9), Count(1, 10_000)
 _TARGET = (Probability(exclusive=True), "Success wanted", "The share of whole jobs that must end right.")
-_LASTING = (
+_LASTING = CHANCE, "Failures that last", "Those that come back on every try. Textbooks say 0. 67% is typical."
+_SAME = (
     CHANCE,
-    "Failures that last",
-    "Those that come back on every try. Textbooks say 0, and 67% is typical.",
+    "Same verdict",
+    "Tasks on which a check never changes its mind. Textbooks say 0. 50% is typical.",
 )
+
+
+def _as_in(block: type[Record], key: str, holds: ValueType = CHANCE, default: float | None = REQUIRED) -> Any:
+    """A field with the label and help that it has in the Designer."""
+    return spec(holds, specs(block)[key].label, specs(block)[key].help, default=default)
 
 
 class Answer(NamedTuple):
@@ -61,7 +64,17 @@ class Question(Record):
 
 
 @declared
-class Compounding(Question):
+class Chain(Question):
+    """A question about alike steps in a row."""
+
+    p: float = spec(
+        CHANCE, "Chance a step is right", "On one try, given that the steps before it were right."
+    )
+    n: int = spec(_STEPS, "Steps", "How many in a row must all be right.")
+
+
+@declared
+class Compounding(Chain):
     kind = "compounding"
     title = "Reliability multiplies"
     how_to_read = (
@@ -70,8 +83,6 @@ class Compounding(Question):
     )
     start = FrozenMap(p=0.95, n=20, target=0.9)
     solve_for: str = spec(Choice(("success", "p", "n")), "Solve for", "", default="success")
-    p: float = spec(*_P)
-    n: int = spec(*_N)
     target: float = spec(*_TARGET)
 
     def answer(self) -> Answer:
@@ -84,10 +95,8 @@ class Compounding(Question):
             steps = plural(n, "step") if p < 1 else "any number of steps"
             headline = f"At {percent(p, 4)} a step, {steps} can still reach {target}."
         else:
-            fields = "p n"
-            headline = (
-                f"Success over {plural(n, 'step')} at {percent(p, 4)} is {percent(chain_success(p, n))}."
-            )
+            fields, success = "p n", percent(chain_success(p, n))
+            headline = f"Success over {plural(n, 'step')} at {percent(p, 4)} is {success}."
         if p < 1:
             detail = f"It is a coin flip after {plural(horizon(p), 'step')}."
         else:
@@ -97,7 +106,7 @@ class Compounding(Question):
 
 
 @declared
-class Gates(Question):
+class Gates(Chain):
     kind = "gates"
     title = "What gates buy"
     how_to_read = (
@@ -105,24 +114,13 @@ class Gates(Question):
         "Until some failures last, this is the textbook case, in which each retry is a fresh chance."
     )
     start = FrozenMap(p=0.99, n=50, every=10, catch=0.8, retries=1)
-    p: float = spec(*_P)
-    n: int = spec(*_N)
-    every: int = spec(
-        _STEPS, "Steps for each gate", "A gate checks this many steps, and retries them together."
-    )
-    catch: float = spec(CHANCE, "A gate catches", "The share of wrong work that it rejects.", default=0)
-    retries: int = spec(Count(0, 10), "Retries", "Further tries, before the job goes to a person.", default=0)
-    false_alarm: float = spec(CHANCE, "False alarms", "The share of right work that it rejects.", default=0)
-    loud: float = spec(
-        CHANCE, "Failures that error out", "These are retried with no need to catch them.", default=0
-    )
+    every: int = spec(_STEPS, "Steps for each gate", "It checks this many, and retries them together.")
+    catch: float = _as_in(Gate, "catch", default=0)
+    retries: int = _as_in(Gate, "retries", Count(0, 10), default=0)
+    false_alarm: float = _as_in(Gate, "false_alarm", default=0)
+    loud: float = _as_in(Model, "loud", default=0)
     systematic: float = spec(*_LASTING, default=0)
-    same_verdict: float = spec(
-        CHANCE,
-        "Same verdict each try",
-        "Tasks on which the check never changes its mind. Textbooks say 0, and 50% is typical.",
-        default=0,
-    )
+    same_verdict: float = spec(*_SAME, default=0)
 
     def answer(self) -> Answer:
         step = Model("Step", p=self.p, repeat=self.n, loud=self.loud, systematic=self.systematic, cost=1)
@@ -142,7 +140,7 @@ class Gates(Question):
 
 
 @declared
-class Consistency(Question):
+class Consistency(Chain):
     kind = "consistency"
     title = "Capable, or reliable"
     how_to_read = (
@@ -150,15 +148,8 @@ class Consistency(Question):
         "harder, this is the textbook case, in which each trial is a fresh chance."
     )
     start = FrozenMap(p=0.9, n=1, k=4)
-    p: float = spec(*_P)
-    n: int = spec(*_N)
     k: int = spec(Count(1, 30), "Trials, k", "How many times the same task is run.")
-    correlation: float = spec(
-        Probability(most=MOST_CORRELATION),
-        "Correlation",
-        "How far a hard task is hard at every step.",
-        default=0,
-    )
+    correlation: float = _as_in(Workflow, "correlation", Probability(most=MOST_CORRELATION), default=0)
     systematic: float = spec(*_LASTING, default=0)
 
     def answer(self) -> Answer:
@@ -182,18 +173,12 @@ class Drift(Question):
         "It assumes one try, and tasks that are all equally hard."
     )
     start = FrozenMap(p=0.95, turns=27, drift=0.23, derail_after=3, reground_every=9, recover=0.8)
-    p: float = spec(
-        Probability(), "A turn stays on path", "The chance of no slip, when the last turn had none."
-    )
-    turns: int = spec(_TURNS, "Turns", "How many moves the agent makes.")
-    drift: float = spec(CHANCE, "Drift", "How much likelier a slip is, straight after another.", default=0)
-    derail_after: int = spec(Count(1, 10), "Slips until it derails", "The run is lost at this many.")
-    reground_every: int | None = spec(
-        _TURNS, "Re-ground every", "Turns between looks back at the goal. Empty is never.", default=None
-    )
-    recover: float = spec(
-        CHANCE, "Re-grounding works", "The chance that it clears the slips so far.", default=0
-    )
+    p: float = _as_in(Loop, "p", Probability())
+    turns: int = _as_in(Loop, "turns", _TURNS)
+    drift: float = _as_in(Loop, "drift", default=0)
+    derail_after: int = _as_in(Loop, "derail_after", Count(1, 10))
+    reground_every: int | None = _as_in(Loop, "reground_every", _TURNS, default=None)
+    recover: float = _as_in(Loop, "recover", default=0)
 
     def answer(self) -> Answer:
         fields = "p turns drift derail_after reground_every recover"
@@ -211,16 +196,13 @@ class Drift(Question):
         if not self.reground_every:
             del curves["Re-grounded"]
             headline = f"Success is {drifting}, never re-grounded."
-        return Answer(
-            headline,
-            loop.caveat or f"With no drift and no re-grounding it would be {steady}.",
-            reliability.curves_plot("Success as the run gets longer", "Turns", curves, self.turns),
-            fields,
-        )
+        detail = loop.caveat or f"With no drift and no re-grounding it would be {steady}."
+        plot = reliability.curves_plot("Success as the run gets longer", "Turns", curves, self.turns)
+        return Answer(headline, detail, plot, fields)
 
 
 @declared
-class Votes(Question):
+class Votes(Chain):
     kind = "votes"
     title = "A million steps, by voting"
     how_to_read = (
@@ -228,11 +210,7 @@ class Votes(Question):
         "case, in which each sample is a fresh chance. Votes cannot mend a failure that lasts."
     )
     start = FrozenMap(p=0.9978, n=1_048_575, ahead_by=3, target=0.95)
-    p: float = spec(*_P)
-    n: int = spec(*_N)
-    ahead_by: int = spec(
-        Count(1, 40), "Vote: ahead by", "The lead that wins a vote. 1 is no vote.", default=1
-    )
+    ahead_by: int = _as_in(Model, "ahead_by", Count(1, 40), default=1)
     systematic: float = spec(*_LASTING, default=0)
     target: float = spec(*_TARGET)
 
@@ -245,14 +223,10 @@ class Votes(Question):
         except InputError as error:
             least, detail = 0, str(error)
         curve = _sweep(step, "ahead_by", list(range(1, 1 + min(100, max(6, least + 2, self.ahead_by + 2)))))
-        return Answer(
-            f"Success is {_success(_alone(step))}, for {plural(samples, 'sample')} a step.",
-            detail,
-            reliability.curves_plot(
-                "Success against the margin", "Ahead by", {"Voted steps": curve}, self.ahead_by
-            ),
-            "p n ahead_by systematic target",
-        )
+        headline = f"Success is {_success(_alone(step))}, for {plural(samples, 'sample')} a step."
+        series = {"Voted steps": curve}
+        plot = reliability.curves_plot("Success against the margin", "Ahead by", series, self.ahead_by)
+        return Answer(headline, detail, plot, "p n ahead_by systematic target")
 
 
 def _sweep(block: Block, key: str, values: list[int]) -> list[tuple[float, float]]:
@@ -260,9 +234,7 @@ def _sweep(block: Block, key: str, values: list[int]) -> list[tuple[float, float
     return [(value, row["success"]) for value, row in zip(values, rows, strict=True)]
 
 
-QUESTIONS: dict[str, type[Question]] = {
-    each.kind: each for each in (Compounding, Gates, Consistency, Drift, Votes)
-}
+QUESTIONS = {each.kind: each for each in (Compounding, Gates, Consistency, Drift, Votes)}
 
 
 def calculator_form(topic: str = "compounding", **numbers: Any) -> Form[Question]:

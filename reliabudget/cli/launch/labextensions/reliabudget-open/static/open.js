@@ -2,7 +2,7 @@
 // It is loaded only by `reliabudget lab` and on Binder.
 (() => {
   // The only code of a notebook's that is ever run: a Designer on an example, or on a data file beside the notebook.
-  const OPENING = /^import reliabudget as rb\n+designer = rb\.Designer\((rb\.example\("[\w-]+"\)|"[\w-]+\.(yaml|yml|json)")\)\n+designer$/;
+  const OPENING = /^(?:# The Designer\n)?import reliabudget as rb\n+designer = rb\.Designer\((rb\.example\("[\w-]+"\)|"[\w-]+\.(yaml|yml|json)")\)\n+designer$/;
   const WIDGET = "application/vnd.jupyter.widget-view+json";
   const seen = new WeakSet();
 
