@@ -100,7 +100,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
     result, decision = assess(flow), Decision(flow)
     spread = uncertainty(flow, with_band=not decision.is_heavy)
     compared = Comparison([assess(baseline), result]) if baseline else None
-    course = reliability.course_plot(flow, spread.band if spread else ())
+    course = reliability.course_plot(flow, spread.band if spread else (), height=190)
     plots = {
         "spend": spending.spend_plot(result, most=8),
         "compounding": reliability.compounding_plot(typical_step(flow), height=190),

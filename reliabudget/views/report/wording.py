@@ -7,6 +7,7 @@ from reliabudget.advice.planning import Combination, Names
 from reliabudget.analysis.inputs import Input
 from reliabudget.analysis.limits import Requirement
 from reliabudget.analysis.measuring import rounded_to_pass
+from reliabudget.analysis.metrics import SUCCESS
 from reliabudget.analysis.sentences import is_promised
 from reliabudget.design.blocks import REQUIREMENT
 from reliabudget.words import listed, named, percent
@@ -43,12 +44,15 @@ def _what(number: Input) -> str:
     return named(number.name) if number.key == "p" else f"{named(number.name)} ({number.label.lower()})"
 
 
-def _confirm(names: Names, numbers: list[Input], reason: str) -> Ask:
+def _confirm(names: Names, numbers: list[Input], reason: str, is_enough: bool = True) -> Ask:
+    """Where confirming these `numbers` is not enough, they are only where to start."""
     blocks = [*dict.fromkeys(named(each.name) for each in numbers if not each.is_default)]
-    parts = [f"the numbers for {listed(blocks)}"] if blocks else []
+    parts = [f"the numbers for {listed(blocks)}" if is_enough else listed(blocks)] if blocks else []
     if any(each.is_default for each in numbers):
         parts.append("how often failures repeat")
     what = ", and ".join(parts) or "its numbers"
+    if parts and not is_enough:
+        what = f"its numbers, starting with {what}"
     return Ask(CONFIRM, f"Before approving {_design(names)}, confirm {what}.", reason)
 
 
@@ -65,9 +69,7 @@ def hopeful(names: Names, moved: list[Guess]) -> Ask:
 
 
 def without_range(names: Names) -> Ask:
-    return _confirm(
-        names, [], "It passes as stated. Its range was left out, to keep this report quick to make."
-    )
+    return _confirm(names, [], "It passes as stated. Its range was left out, to make this report quickly.")
 
 
 def over_its_range(each: Candidate) -> Ask:
@@ -80,20 +82,17 @@ def over_its_range(each: Candidate) -> Ask:
         reason = "It passes only if its steps become as good as they are required to be."
         return _confirm(names, required if len(required) <= _MOST_IN_A_HEADLINE else [], reason)
     if textbook := [number for number in each.deciding_repeats.values() if number.value == 0]:
-        return _confirm(
-            names, textbook, "It passes as stated, but not if failures repeat as they typically do."
-        )
+        return _confirm(names, textbook, "It passes as stated, but not if failures repeat as is typical.")
     if not each.unsure:
-        return Ask(
-            APPROVE, f"Approve {_design(names)}.", "It surely passes, even at the worse end of its range."
-        )
+        least = percent(each.doubts.range(SUCCESS)[0])
+        reason = f"It surely passes, even at the worse end of its range, where success is {least}."
+        return Ask(APPROVE, f"Approve {_design(names)}.", reason)
     worst = _against([need.at_worst for need in each.unsure], "could be", each.design.currency)
-    numbers, is_enough = each.to_confirm
-    values = listed([f"{_what(number)} at {percent(number.value)}" for number in numbers])
-    then = f"It would surely pass with {values} confirmed."
-    if not is_enough:
-        then = f"Start with {values}, though others are in doubt too."
-    return _confirm(names, numbers, f"It passes only as stated: {worst}. {then}")
+    reason, (numbers, is_enough) = f"It passes only as stated: {worst}.", each.to_confirm
+    if is_enough:
+        values = listed([f"{_what(number)} at {percent(number.value)}" for number in numbers])
+        reason += f" It would surely pass with {values} confirmed."
+    return _confirm(names, numbers, reason, is_enough)
 
 
 def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
@@ -103,11 +102,7 @@ def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
     if guess.first.is_default:
         return f"If {'more' if guess.of.stated.passes else 'less'} repeats, the design {does}."
     if not with_break_even:
-        return (
-            f"Within its range, the design {does}."
-            if guess.decides
-            else "Alone, it cannot change the verdict."
-        )
+        return f"Within its range, the design {does}." if guess.decides else "Alone, it changes no verdict."
     if not (found := guess.of.break_even(guess.first)):
         return "No break-even: no value of it alone would change the verdict."
     value, above = found
