@@ -3,9 +3,10 @@ from . import charts as charts
 from .advice.allocation import OutOfReach as OutOfReach, allocate as allocate
 from .advice.comparison import Comparison as Comparison, compare as compare
 from .advice.findings import Finding as Finding, review as review
-from .advice.fixes import Fix as Fix, rank_ceilings as rank_ceilings, rank_fixes as rank_fixes
+from .advice.fixes import Fix as Fix
 from .advice.placement import GatePlan as GatePlan, gate_plans as gate_plans, place_gates as place_gates
 from .advice.planning import Plan as Plan, plan as plan
+from .advice.suggestions import rank_ceilings as rank_ceilings, rank_fixes as rank_fixes
 from .analysis.chains import vote_margin as vote_margin
 from .analysis.compounding import horizon as horizon, required_p as required_p
 from .analysis.limits import Requirement as Requirement

@@ -211,7 +211,7 @@ def allocate(
     Model steps and loops are adjustable. Raises `OutOfReach` if nothing is enough.
 
     flow: the design.
-    method: "equal", "proportional", "least_change" or "least_effort". docs/advice.md defines them.
+    method: "equal", "proportional", "least_change" or "least_effort". docs/improving.md defines them.
     pin: names of steps to leave as they are.
     free: names of other steps to adjust too.
 
@@ -223,8 +223,10 @@ def allocate(
 
     def called(names: Iterable[str]) -> set[Address]:
         wanted = {names} if isinstance(names, str) else set(names)
-        for name in wanted - set(steps.values()):
-            raise InputError(f"No step is called {quoted(name)}. {nearest(str(name), set(steps.values()))}")
+        if unknown := sorted(map(str, wanted - set(steps.values()))):
+            raise InputError(
+                f"No step is called {quoted(unknown[0])}. {nearest(unknown[0], set(steps.values()))}"
+            )
         return {at for at, name in steps.items() if name in wanted}
 
     return allocate_among(flow, method, (adjustable_by_default(flow) | called(free)) - called(pin))

@@ -1,44 +1,33 @@
 """Designs side by side: what changed, and what it did."""
 
-import math
 from dataclasses import dataclass
-from html import escape
+from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from reliabudget.analysis.assessment import Assessment, assess
 from reliabudget.analysis.budget import allowance
 from reliabudget.analysis.changes import changes
+from reliabudget.analysis.metrics import METRICS, Metric
 from reliabudget.analysis.result import Result, result_of
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Workflow
 from reliabudget.design.errors import InputError
-from reliabudget.words import (
-    LABELS,
-    amount,
-    budget_share,
-    named,
-    number,
-    percent,
-    points,
-    short,
-    signed,
-    signed_amount,
-)
+from reliabudget.summary import Summarised
+from reliabudget.words import budget_share, named, short
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _LONGEST_HEADING = 34  # With its number, it still fits a chart's legend.
-_MONTHLY = {
-    "running_cost": "Running cost a month",
-    "losses": "Money lost a month",
-    "human_hours": LABELS["human_hours"],
-}
-_MONEY = ("cost", "running_cost", "losses")
+_MONTHLY = ("running_cost", "losses", "human_hours", "monthly_total")
+
+Columns = dict[str, dict[str, float]]
+"""Each design's figures, by its name."""
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Summarised):
     """Each design against the first."""
 
     _assessed: list[Assessment]
@@ -59,92 +48,79 @@ class Comparison:
         ]
         return apart if len(set(apart)) == len(apart) else numbered
 
+    @cached_property
+    def columns(self) -> Columns:
+        def of(result: Assessment) -> dict[str, float]:
+            flow, money = result.workflow, result.money
+            monthly = money.running_cost, money.losses, money.human_hours, money.total_cost
+            given = {key: x for key, x in zip(_MONTHLY, monthly, strict=True) if x is not None}
+            return result.figures | given | {"budget_used": result.spend / allowance(flow)}
+
+        return dict(zip(self.names, map(of, self._assessed), strict=True))
+
+    @cached_property
+    def spenders(self) -> Columns:
+        """By the spender's name, and then by the design's, largest first."""
+        found: Columns = {}
+        for name, result in zip(self.names, self._assessed, strict=True):
+            for line in (line for line in result.lines if line.own):
+                shares = found.setdefault(line.block.name, dict.fromkeys(self.names, 0.0))
+                shares[name] += result.share(line.own)
+        return dict(sorted(found.items(), key=lambda each: -max(each[1].values())))
+
     @property
     def figures(self) -> "pd.DataFrame":
         """A row a figure and a column a design. `budget_used` is 1 exactly on target.
 
-        A month's `running_cost`, `losses` and `human_hours` are there if any design says enough to give them.
+        A month's `running_cost`, `losses`, `human_hours` and `monthly_total` are there if any design gives them.
         """
         import pandas as pd
 
-        columns = [
-            result.figures
-            | {key: getattr(result.money, key) for key in _MONTHLY}
-            | {"budget_used": result.spend / allowance(result.workflow)}
-            for result in self._assessed
-        ]
-        return pd.DataFrame(dict(zip(self.names, columns, strict=True)), dtype=float).dropna(how="all")
+        return pd.DataFrame(self.columns, dtype=float)
 
     @property
     def budget(self) -> "pd.DataFrame":
         """Each spender's share of each design's budget, by name."""
         import pandas as pd
 
-        columns: list[dict[str, float]] = [{} for _ in self._assessed]
-        for column, result in zip(columns, self._assessed, strict=True):
-            for line in (line for line in result.lines if line.own):
-                column[line.block.name] = column.get(line.block.name, 0) + line.own / allowance(
-                    result.workflow
-                )
-        table = pd.DataFrame(dict(zip(self.names, columns, strict=True)), dtype=float).fillna(0)
-        return table.loc[table.max(axis=1).sort_values(ascending=False, kind="stable").index]
+        return pd.DataFrame(self.spenders, self.names, dtype=float).T
 
     @property
     def changes(self) -> dict[str, list[str]]:
         first, *others = (result.workflow for result in self._assessed)
         return {name: list(changes(first, other)) for name, other in zip(self.names[1:], others, strict=True)}
 
-    def _table(self) -> "pd.DataFrame":
-        import pandas as pd
+    def rows(self, spenders: int = 8) -> list[list[str]]:
+        """The figures in words, each with its difference from the first design. Currencies are never converted."""
+        columns = [*self.columns.values()]
+        currencies = [result.workflow.currency.strip() for result in self._assessed]
 
-        rows = comparison_rows(self)
-        return pd.DataFrame([row[1:] for row in rows], [row[0] for row in rows], self.names)
+        def cell(metric: Metric, column: dict[str, float], currency: str) -> str:
+            if metric.key not in column:
+                return "not given"
+            value = column[metric.key]
+            change = value - columns[0].get(metric.key, value)
+            if abs(change) <= 1e-12 * max(1, value) or (metric.unit == "money" and currency != currencies[0]):
+                return metric.shown(value, currency)
+            return f"{metric.shown(value, currency)} ({metric.change(change, currency)})"
 
-    def _changes_text(self) -> str:
-        parts = ("\n  ".join([f"{name}:", *(lines or ["No change"])]) for name, lines in self.changes.items())
-        return "\n".join(parts)
+        rows = [
+            [metric.label, *(cell(metric, *each) for each in zip(columns, currencies, strict=True))]
+            for key, metric in METRICS.items()
+            if key in OUTCOMES or (key != "compliant_success" and any(column.get(key) for column in columns))
+        ]
+        rows.append(["Failure budget used", *(budget_share(column["budget_used"]) for column in columns)])
+        top = islice(self.spenders.items(), spenders)
+        return rows + [[f"… by {named(name)}", *map(budget_share, shares.values())] for name, shares in top]
 
-    def __repr__(self) -> str:
-        return f"{self._table().to_string()}\n\n{self._changes_text()}"
+    def lines(self) -> list[str]:
+        return []
 
-    def _repr_html_(self) -> str:
-        changed = f"<pre>{escape(self._changes_text())}</pre>"
-        return f'<div class="tex2jax_ignore mathjax_ignore">{self._table().to_html()}{changed}</div>'
+    def table_rows(self) -> list[list[str]]:
+        return [["", *self.names], *self.rows()]
 
-
-def _cell(key: str, value: float, first: float, currency: str, is_same_currency: bool) -> str:
-    if math.isnan(value):
-        return "not given"
-    first = value if math.isnan(first) else first
-    if key == "budget_used":
-        return budget_share(value)
-    if key in _MONEY:
-        shown, change = amount(value, currency), signed_amount(value - first, currency)
-    elif key in ("seconds", "human_hours"):
-        shown, change = number(value), signed(value - first)
-    else:
-        shown, change = percent(value), points(value - first)
-    differs = abs(value - first) > 1e-12 * max(1, value) and (is_same_currency or key not in _MONEY)
-    return f"{shown} ({change})" if differs else shown
-
-
-def comparison_rows(compared: Comparison, spenders: int = 8) -> list[list[str]]:
-    """The figures in words, each with its difference from the first design. Currencies are never converted."""
-    labels = LABELS | _MONTHLY | {"budget_used": "Failure budget used"}
-    currencies = [result.workflow.currency.strip() for result in compared._assessed]
-    figures, rows = compared.figures, []
-    for key, values in zip(figures.index, figures.to_numpy().tolist(), strict=True):
-        if key in (*OUTCOMES, "budget_used") or (key != "compliant_success" and any(x > 0 for x in values)):
-            cells = (
-                _cell(key, value, values[0], currency, currency == currencies[0])
-                for value, currency in zip(values, currencies, strict=True)
-            )
-            rows.append([labels[key], *cells])
-    top = compared.budget.head(spenders)
-    return rows + [
-        [f"… by {named(name)}", *map(budget_share, shares)]
-        for name, shares in zip(top.index, top.to_numpy().tolist(), strict=True)
-    ]
+    def footnotes(self) -> list[str]:
+        return [f"{name}: {line}" for name, lines in self.changes.items() for line in lines or ["No change"]]
 
 
 @guarded

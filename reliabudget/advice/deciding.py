@@ -9,16 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from reliabudget.advice.planning import Combination, judged
+from reliabudget.advice.variants import Combination
 from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs_of, with_copies
 from reliabudget.analysis.limits import Requirement
+from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.metrics import Figures, required_of
 from reliabudget.analysis.uncertainty import Doubts
 from reliabudget.analysis.varying import figures_at
-from reliabudget.design.blocks import TYPICAL, Workflow
+from reliabudget.design.blocks import TYPICAL
 from reliabudget.design.edits import walk
-from reliabudget.design.options import chosen, with_options
 from reliabudget.model.exits import Array, Indices
+from reliabudget.words import listed, percent
 
 ENDS = ("low", "stated", "high")
 _MOST_TO_CONFIRM = 3
@@ -53,9 +54,8 @@ def ends_of(number: Input | None) -> tuple[float, float, float] | None:
 class Candidate:
     """One combination of options, built. Each guess has the range that those options leave it."""
 
-    def __init__(self, flow: Workflow, stated: Combination) -> None:
-        self.stated, self._taken = stated, chosen(flow, stated.options)
-        self.design = with_options(flow.replace(options=self._taken), *stated.options)
+    def __init__(self, stated: Combination) -> None:
+        self.stated, self.design = stated, stated.built
 
     @cached_property
     def doubts(self) -> Doubts:
@@ -75,6 +75,35 @@ class Candidate:
     def unsure(self) -> list[Requirement]:
         """The target and limits that it misses somewhere in its range."""
         return _unsure(self.stated.requirements, self.doubts)
+
+    @property
+    def textbook(self) -> list[Input]:
+        """The defaults of 0 for what repeats, if it would not pass with typical ones."""
+        return [number for number in self.deciding_repeats.values() if number.value == 0]
+
+    @cached_property
+    def surely(self) -> bool:
+        return self.doubts.is_quick and not self.unsure and not self.textbook
+
+    def lines(self) -> list[str]:
+        """Whether one that passes as stated does so over its range, and if not, what flips it."""
+        if not self.doubts.is_quick:
+            return ["It passes as stated. The design is too large for a quick range."]
+        if self.surely:
+            return ["It surely passes: it does so over the whole of its range."]
+        if self.textbook:
+            return ["It passes as stated, but not if failures repeat as they typically do."]
+        worst = [each.at_worst for each in self.unsure]
+        could = listed([f"“{x.metric.label}” could be {x.figures(self.design.currency)[0]}" for x in worst])
+        flips = []
+        for number in self._telling(self.unsure)[: min(len(self._deciding), _MOST_TO_CONFIRM)]:
+            if found := self.break_even(number):
+                side, turn = "below" if found[1] else "above", rounded_to_pass(*found)
+                flips.append(
+                    f"With {number.title} {side} {turn}, it would not pass. It is {percent(number.value)}."
+                )
+        alone = flips or ["No number flips it alone: several would have to be too hopeful."]
+        return [f"It passes only as stated: {could}.", *alone]
 
     def _turns(self, figures_of: Iterable[Array]) -> Indices:
         """Where the verdict is not as stated, given the figure of each requirement."""
@@ -137,7 +166,7 @@ class Candidate:
 
     def break_even(self, number: Input) -> tuple[float, bool] | None:
         """A hair on the failing side of where the whole verdict turns, and whether the design passes above it."""
-        start = logit(number.value)
+        start = logit(np.clip(number.value, 1e-9, 1 - 1e-9))
         grid = start + np.sinh(np.linspace(-4, 4, 33))  # In log-odds, and finest near its own value
         for _ in range(5):
             turns = self._turns_at([(number, expit(grid))])
@@ -162,7 +191,7 @@ class Candidate:
             return dict.fromkeys(map(tuple, settings.tolist()), self.stated)
         columns: Figures = figures_at(self.design, values)
         return {
-            tuple(at): judged(self._taken, self.design, {key: float(x[i]) for key, x in columns.items()})
+            tuple(at): self.stated.under({key: float(x[i]) for key, x in columns.items()})
             for i, at in enumerate(settings.tolist())
         }
 

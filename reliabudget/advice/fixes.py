@@ -1,121 +1,231 @@
-"""Every lever tried wherever it applies, and ranked by what it buys."""
+"""A change that advice proposes: where it is made, what it is called, and the option that it can become."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
 
-from reliabudget.advice.levers import Assumptions, ceilings, levers
-from reliabudget.advice.offers import (
-    Offer,
-    assumed_by,
-    everywhere,
-    figures_with,
-    made,
-    title_of,
+import numpy as np
+
+from reliabudget.advice.variants import RUNS_WON, TOTAL_COST, Variant
+from reliabudget.analysis.inputs import Input
+from reliabudget.analysis.metrics import SUCCESS, Metric
+from reliabudget.analysis.varying import figures_at
+from reliabudget.design.blocks import (
+    MOST_BLOCKS,
+    MOST_NESTING,
+    Block,
+    Blocks,
+    Change,
+    Check,
+    Option,
+    Workflow,
 )
-from reliabudget.analysis.metrics import harm, money_lost
-from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import Workflow
-from reliabudget.design.values import Choice, argument
-from reliabudget.words import points, signed_amount
+from reliabudget.design.blocks.base import routes_in
+from reliabudget.design.differences import option_between
+from reliabudget.design.edits import Address, N, siblings, walk
+from reliabudget.design.options import few_names, merged
+from reliabudget.model.paths import MOST_ROUTES
+from reliabudget.words import named, percent, points, short, signed_amount
 
-RANKINGS = {"success": "success_gained", "harm": "harm_avoided", "money": "money_saved"}
-NOISE = 1e-13
+_MOST_IN_A_TITLE, _MOST_MEMBERS = 3, 8
+_AIMS = {
+    "total_cost": "save more money than it costs",
+    "success": "gain more success than its false alarms lose",
+    "runs_won": "stop more harmful runs than good ones",
+}
 
 
-@dataclass(frozen=True)
-class Fix:
-    """One change and its effects on a run. Harm is silent failures, wrong actions and duplicate actions."""
+class Remedy(NamedTuple):
+    """A sort of change, in words."""
 
-    lever: str
-    title: str
+    key: str
+    verb: str  # Starts the short name of an option
+    action: str  # A title, with {} for the blocks that it is done to
+    only_if: str = ""  # For a what-if, which nobody can simply go and build: its condition
+
+
+class Edit(NamedTuple):
+    """A remedy at one place: the neighbours `old`, from `address` on, become `new`."""
+
+    remedy: Remedy
     assumes: str
-    success_gained: float
-    harm_avoided: float
-    added_cost: float
-    money_saved: float  # Losses avoided, less the added cost
-    success: float  # With the change made
-    _flow: Workflow = field(repr=False)
-    _offers: tuple[Offer, ...] = field(repr=False)
+    address: Address
+    old: Blocks
+    new: Blocks
+    changes: tuple[Change, ...] = ()  # The same as an option states it, and so relative to whatever is there
+    subject: str = ""  # What a title calls the blocks, where a name will not do
+
+
+def _around(address: Address) -> set[Address]:
+    return {address[:end] for end in range(2, len(address), 2)}
+
+
+def _edited(node: N, at: Address, edits: dict[Address, Edit], holders: set[Address]) -> N:
+    def each(blocks: Blocks, group: Address) -> Iterator[Block]:
+        replaced_until = 0
+        for position, block in enumerate(blocks):
+            if edit := edits.get(address := (*group, position)):
+                replaced_until = position + len(edit.old)
+                yield from edit.new
+            elif position >= replaced_until:
+                yield _edited(block, address, edits, holders) if address in holders else block
+
+    return node.with_groups([tuple(each(blocks, (*at, g))) for g, blocks in enumerate(node.groups)])
+
+
+def _as_a_group(blocks: Sequence[Block]) -> str:
+    """Many blocks, by what they share: a name but for its number, or a category."""
+    noun = "checks" if all(isinstance(block, Check) for block in blocks) else "steps"
+    stems = {re.sub(r"[\s#]*\d+$", "", block.name) for block in blocks}
+    for labels in (stems, {block.category.strip() for block in blocks}):
+        if len(labels) == 1 and all(labels):
+            return f"{len(blocks):,} {named(labels.pop())} {noun}"
+    return f"{len(blocks):,} {noun}"
+
+
+def _gist(change: Change) -> object:
+    """What still tells a change after the numbers of the blocks that it brings are edited."""
+    return (change.blocks, change.action, [x.name for x in change.brings]) if change.brings else change
+
+
+class Fix(Variant):
+    """One change, made at one place or at several, and its effects on a run.
+
+    It has a `title`, what it `assumes`, the changed `workflow`, and that workflow's `success` and `cost`. Its
+    effects are `success_gained`, `harm_avoided`, `added_cost` and `money_saved`.
+    """
+
+    def __init__(self, design: Workflow, edits: Sequence[Edit]) -> None:
+        super().__init__(design)
+        places = {edit.address: edit for edit in edits}
+        self.edits = [edit for at, edit in sorted(places.items()) if not places.keys() & _around(at)]
+        first = self._first = self.edits[0]
+        self.lever, self.is_what_if = first.remedy.key, bool(first.remedy.only_if)
+        # An emptied fallback is no fallback, which changes the gate around it too.
+        empties = not first.new and first.address[-2] and siblings(design, first.address) == first.old
+        if len(self.edits) == len(first.old) == 1 and not empties:
+            self.swap = first.address, first.new
+
+    @property
+    def fits(self) -> bool:
+        """Whether it changes something, and stays within the limits of size."""
+        new = [(edit.address, block) for edit in self.edits for block in edit.new]
+        added = sum(1 + block.blocks_inside for _, block in new)
+        removed = sum(1 + block.blocks_inside for edit in self.edits for block in edit.old)
+        return (
+            self._first.new != self._first.old
+            and self.design.blocks_inside + added - removed <= MOST_BLOCKS
+            and all(len(at) // 2 + block.levels_inside <= MOST_NESTING + 1 for at, block in new)
+            and all(routes_in(block.groups[0]) <= MOST_ROUTES for _, block in new if block.keeps_paths)
+        )
+
+    @cached_property
+    def steps(self) -> Blocks:  # type: ignore[override]
+        edits = {edit.address: edit for edit in self.edits}
+        return _edited(self.design, (), edits, set().union(*map(_around, edits))).steps
 
     @property
     def places(self) -> tuple[str, ...]:
         """The names of the blocks that it changes."""
-        return tuple(block.name for offer in self._offers for block in offer.blocks)
+        return tuple(block.name for edit in self.edits for block in edit.old)
 
     @property
-    def runs_won(self) -> float:
-        """Success gained and harm avoided, counted alike."""
-        return self.success_gained + self.harm_avoided
+    def title(self) -> str:
+        action, blocks = self._first.remedy.action, [edit.old[0] for edit in self.edits]
+        if len(blocks) > _MOST_IN_A_TITLE:
+            return action.format(f"each of {_as_a_group(blocks)}")
+        subject = self._first.subject if len(blocks) == 1 else ""
+        return action.format(subject or few_names([block.name for block in blocks]))
 
     @property
-    def workflow(self) -> Workflow:
-        """The design with this change made."""
-        return made(self._flow, self._offers)
+    def members(self) -> str:
+        """The blocks of a group whose title only counts them."""
+        names = [edit.old[0].name for edit in self.edits]
+        return f"They are {few_names(names, _MOST_MEMBERS)}." if len(names) > _MOST_IN_A_TITLE else ""
 
-    def __str__(self) -> str:
+    @property
+    def assumes(self) -> str:
+        if all(edit.assumes == self._first.assumes for edit in self.edits):
+            return self._first.assumes
+        return f"for {named(self.places[0])}, {self._first.assumes}; and the like for the rest"
+
+    @property
+    def _short_name(self) -> str:
+        first, *more = self.places
+        blocks = f"{short(first, 14)} and {len(more):,} more" if more else short(first, 30)
+        return f"{self._first.remedy.verb}: {blocks}"
+
+    @cached_property
+    def _changes(self) -> list[Change]:
+        return merged([change for edit in self.edits for change in edit.changes])
+
+    @property
+    def option(self) -> Option:
+        """The same change as an option. It follows its blocks: halving still halves once they are measured."""
+        option = option_between(self.design, self.built, self._short_name, self._changes)
+        return option.replace(source="A suggestion, with illustrative numbers")
+
+    @cached_property
+    def taken(self) -> list[Option]:  # type: ignore[override]
+        """The option that it was kept as, if any. Making the change takes that option, with its price."""
+
+        def is_it(option: Option) -> bool:
+            gist = attrgetter("blocks") if option.name == self._short_name else _gist
+            return bool(self._changes) and [*map(gist, option.changes)] == [*map(gist, self._changes)]
+
+        return [*filter(is_it, self.design.options)][:1]
+
+    @property
+    def _new_checks(self) -> set[str]:
+        """The names of the checks that it adds."""
+        if not any(change.brings for change in self._first.changes):
+            return set()
+        old = {block.name for edit in self.edits for _, block in walk(Workflow(steps=edit.old))}
+        new = (block for edit in self.edits for _, block in walk(Workflow(steps=edit.new)))
+        return {block.name for block in new if isinstance(block, Check) and block.catch} - old
+
+    @property
+    def _aim(self) -> Metric:
+        """What a new check is judged by. An approval buys no success."""
+        if self.design.outcome_costs:
+            return TOTAL_COST
+        return SUCCESS if self._first.changes[0].wrap else RUNS_WON
+
+    @cached_property
+    def must_catch(self) -> float | None:
+        """The least catch, in whole percent, at which its new checks gain. None if it adds none, or none does."""
+        if not (names := self._new_checks):
+            return None
+        checks = [Input(at, block, "catch") for at, block in walk(self.built) if block.name in names]
+        aim = self._aim
+
+        def least_of(percents: range) -> int | None:
+            tried = [(each, np.array(percents) / 100) for each in checks if isinstance(each.block, Check)]
+            gains = aim.of(self.built, figures_at(self.built, tried)) - aim.of(
+                self.design, self.figures_today
+            )
+            return next((x for x, gain in zip(percents, gains, strict=True) if aim.sign * gain > 1e-13), None)
+
+        tens = least_of(range(0, 101, 10))
+        return tens and (least_of(range(tens - 9, tens)) or tens) / 100
+
+    @cached_property
+    def condition(self) -> str:
+        """What a what-if rests on, or what a new check must catch."""
+        if not self._new_checks:
+            return self._first.remedy.only_if
+        aim = _AIMS[self._aim.key]
+        if self.must_catch is None:
+            return f"Even a check that catches everything would not {aim}."
+        if not self.must_catch:
+            return f"Even a check that catches nothing would {aim}."
+        return f"The check must catch at least {percent(self.must_catch)} of wrong work to {aim}."
+
+    def __repr__(self) -> str:
         return (
-            f"{self.title}: success {points(self.success_gained)}, harm {points(-self.harm_avoided)}, "
-            f"cost {signed_amount(self.added_cost, self._flow.currency)} a run. Assumes: {self.assumes}."
+            f"{self.title}: success {percent(self.success)} ({points(self.success_gained)}), "
+            f"harm {points(-self.harm_avoided)}, "
+            f"cost {signed_amount(self.added_cost, self.design.currency)} a run. Assumes: {self.assumes}."
         )
-
-
-def effects(flow: Workflow, now: Mapping[str, float], then: Mapping[str, float]) -> list[float]:
-    """Success gained, harm avoided, added cost and money saved."""
-    changes = [
-        then["success"] - now["success"],
-        harm(now) - harm(then),
-        then["cost"] - now["cost"],
-        money_lost(flow, now) + now["cost"] - money_lost(flow, then) - then["cost"],
-    ]
-    return [change if abs(change) > NOISE else 0.0 for change in changes]
-
-
-def tried(flow: Workflow, changes: Sequence[Sequence[Offer]]) -> list[Fix]:
-    """A fix for each change, which is one or more like offers taken together."""
-    if not changes:
-        return []
-    now, *rows = figures_with(flow, changes)
-    fixes = []
-    for offers, then in zip(changes, rows, strict=True):
-        gained, avoided, cost, saved = effects(flow, now, then)
-        words = offers[0].lever.name, title_of(offers), assumed_by(offers, flow.currency)
-        fixes.append(Fix(*words, gained, avoided, cost, saved, then["success"], flow, tuple(offers)))
-    return fixes
-
-
-def ranked(fixes: list[Fix], by: str) -> list[Fix]:
-    key = RANKINGS[argument("by", by, Choice(tuple(RANKINGS)))]
-    # Rounding keeps twins in the order written.
-    return sorted(
-        (fix for fix in fixes if getattr(fix, key) > 0), key=lambda fix: -round(getattr(fix, key), 12)
-    )
-
-
-def try_levers(flow: Workflow, assume: Assumptions) -> list[Fix]:
-    return tried(flow, [[offer] for offer in everywhere(flow, lambda block: levers(block, assume))])
-
-
-@guarded
-def rank_fixes(flow: Workflow, by: str = "success", **assumed: float | str) -> list[Fix]:
-    """The single changes that help, best first. Each is tried alone, so their effects do not add up.
-
-    flow: the design.
-    by: "success" gained, "harm" avoided or "money" saved.
-    assumed: other numbers for what a fix adds, such as `catch=0.6`. docs/advice.md lists them.
-
-    >>> rb.rank_fixes(rb.example("invoice-agent"), by="harm")[0].title
-    'Put an approval before “Pay the supplier”'
-    """
-    return ranked(try_levers(flow, Assumptions().replace(**assumed)), by)
-
-
-@guarded
-def rank_ceilings(flow: Workflow) -> list[Fix]:
-    """The most that moving each step to code, or removing it, could gain. These would top any list for free.
-
-    flow: the design.
-
-    >>> rb.rank_ceilings(rb.example("invoice-agent"))[0].title
-    'If code can do “Read the invoice”'
-    """
-    return ranked(tried(flow, [[offer] for offer in everywhere(flow, ceilings)]), "success")

@@ -4,38 +4,39 @@ Success is a product over top-level runs of blocks, so the best places come from
 what a gate around each run would gain.
 """
 
-import math
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
-from reliabudget.analysis.compounding import meets
-from reliabudget.analysis.outcomes import what_if
+from reliabudget.advice.catalogue import Assumptions
+from reliabudget.advice.fixes import Edit, Fix, Remedy
+from reliabudget.advice.variants import evaluated
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow
+from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow, routes_in
 from reliabudget.design.values import Count, argument
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, Exits, ends_right, fails, nothing, spend, take, then
 from reliabudget.model.gates import gate_rule
+from reliabudget.model.paths import MOST_ROUTES, Pinned, mean
 from reliabudget.model.rule import Peers
 from reliabudget.model.tasks import Tasks, one_thread
-from reliabudget.words import short
+from reliabudget.words import plural, short
 
 OPTIMAL_UP_TO = 400  # Top-level blocks, repeats counted as copies
+_MOST_PATHS = 64  # Of more combinations of paths, the search takes a sample.
 _HOPELESS = 700.0  # Stands in for an infinite spend, so that differences stay defined
 
 Unit = list[tuple[int, int]]
 """The smallest run that a gate may start or end at: copies of top-level blocks, as (position, copies)."""
 
 
-class GatePlan(NamedTuple):
-    """A design with so many new gates, and its success and cost a run."""
+class GatePlan(Fix):
+    """A `Fix` with so many new `gates`. It has the `workflow`, and its `success` and `cost` a run."""
 
-    gates: int
-    success: float
-    cost: float
-    workflow: Workflow
+    def __init__(self, flow: Workflow, gates: int, steps: Blocks, assumes: str) -> None:
+        remedy = Remedy("gates", "Gates", f"Add {plural(gates, 'gate')}")
+        super().__init__(flow, [Edit(remedy, assumes, (0, 0), flow.steps, steps)])
+        self.gates, self.steps = gates, steps
 
 
 def _units(flow: Workflow, most: int) -> list[Unit]:
@@ -51,13 +52,16 @@ def _units(flow: Workflow, most: int) -> list[Unit]:
     return [pieces[start : start + size] for start in range(0, len(pieces), size)]
 
 
-def _blocks(flow: Workflow, units: list[Unit]) -> Blocks:
+def _blocks(steps: Blocks, units: list[Unit]) -> Blocks:
     by_block = groupby((piece for unit in units for piece in unit), key=lambda piece: piece[0])
-    return tuple(flow.steps[i].replace(repeat=sum(n for _, n in pieces)) for i, pieces in by_block)
+    copies = ((steps[i], sum(count for _, count in pieces)) for i, pieces in by_block)
+    return tuple(block if count == block.repeat else block.replace(repeat=count) for block, count in copies)
 
 
-def _cannot_be_gated(block: Block) -> bool:
-    return block.can_double or block.levels_inside >= MOST_NESTING
+def _routes(blocks: Blocks) -> float:
+    """The combinations of paths that a gate around them would retry. Infinite where there can be no such gate."""
+    is_barred = any(block.can_double or block.levels_inside >= MOST_NESTING for block in blocks)
+    return np.inf if is_barred else float(min(routes_in(blocks), 2 * MOST_ROUTES))
 
 
 def _gated(bodies: Exits, gate: Gate, tasks: Tasks) -> Exits:
@@ -67,20 +71,28 @@ def _gated(bodies: Exits, gate: Gate, tasks: Tasks) -> Exits:
 
 def _gains(flow: Workflow, units: list[Unit], gate: Gate, tasks: Tasks) -> tuple[Array, Array]:
     """What a gate from each start to each end saves of the spend on each task, and the spend with none."""
-    exits = Evaluation([_blocks(flow, [unit]) for unit in units], tasks).exits
-    spent = np.minimum(spend(ends_right(exits), fails(exits)), _HOPELESS)
-    barred = np.array([any(_cannot_be_gated(flow.steps[i]) for i, _ in unit) for unit in units])
+    # A task keeps its path through retries, so a gate is the mean of that gate on each combination of paths.
+    pinned, every = Pinned(flow.steps, _MOST_PATHS), slice(None)
+    weights = pinned.weights(tasks, every)
+    on_paths = tasks.on_paths(pinned.paths(every), len(weights))
+
+    def spend_of(exits: Exits) -> Array:
+        return spend(mean(ends_right(exits), weights), mean(fails(exits), weights))
+
+    exits = Evaluation([_blocks(pinned.blocks, [unit]) for unit in units], on_paths).exits
+    spent = np.minimum(spend_of(exits), _HOPELESS)
+    routes = np.array([_routes(_blocks(flow.steps, [unit])) for unit in units])
     gains = np.full((len(units) + 1, len(units) + 1, len(tasks.z)), -_HOPELESS)
-    bodies, bare, doubles = exits, spent, barred
+    bodies, bare, routes_inside = exits, spent, routes
     for length in range(1, len(units) + 1):
-        gated = _gated(bodies, gate, tasks)
-        kept = spend(ends_right(gated), fails(gated))
+        kept = spend_of(_gated(bodies, gate, on_paths))
         # The small toll settles ties in favour of fewer and shorter gates.
         saved = np.maximum(bare - kept - 1e-14 * (length + bare), -_HOPELESS)
-        starts = np.flatnonzero(~doubles)
+        starts = np.flatnonzero(routes_inside <= MOST_ROUTES)
         gains[starts, starts + length] = saved[starts]
         bodies = then(take(bodies, np.arange(len(bare) - 1)), take(exits, np.arange(length, len(units))))
-        bare, doubles = bare[:-1] + spent[length:], doubles[:-1] | barred[length:]
+        bare = bare[:-1] + spent[length:]
+        routes_inside = np.minimum(routes_inside[:-1] * routes[length:], 2 * MOST_ROUTES)
     return gains, spent.sum(axis=0)
 
 
@@ -101,22 +113,22 @@ def _best_runs(gains: Array, count: int) -> list[list[tuple[int, int]]]:
     return found
 
 
-def _build(flow: Workflow, units: list[Unit], runs: list[tuple[int, int]], gate: Gate) -> Workflow:
+def _build(old: Blocks, units: list[Unit], runs: list[tuple[int, int]], gate: Gate) -> Blocks:
     steps: list[Block] = []
     done = 0
     for start, end in runs:
-        body = _blocks(flow, units[start:end])
+        body = _blocks(old, units[start:end])
         name = f"Check after: {short(body[-1].name)}" if len(body) > 1 else f"Check: {short(body[0].name)}"
-        steps += [*_blocks(flow, units[done:start]), gate.replace(name=name, steps=body)]
+        steps += [*_blocks(old, units[done:start]), gate.replace(name=name, steps=body)]
         done = end
-    return flow.replace(steps=[*steps, *_blocks(flow, units[done:])])
+    return (*steps, *_blocks(old, units[done:]))
 
 
-def _placements(flow: Workflow, count: int, gate: Gate) -> list[Workflow]:
-    """The best design for each number of new gates, from none, for as long as another gate helps."""
+def _placements(flow: Workflow, count: int, gate: Gate) -> list[Blocks]:
+    """The best steps for each number of new gates, from none, for as long as another gate helps."""
     count = min(count, (MOST_BLOCKS - flow.blocks_inside) // 3)  # A gate may split a repeat at each end.
     if not flow.steps:
-        return [flow]
+        return [()]
     units = _units(flow, OPTIMAL_UP_TO // 4 if flow.correlation else OPTIMAL_UP_TO)
     z, weights = np.polynomial.hermite_e.hermegauss(15 if flow.correlation else 1)
     with one_thread():
@@ -127,7 +139,7 @@ def _placements(flow: Workflow, count: int, gate: Gate) -> list[Workflow]:
         left = spent - sum(gains[run] for run in found[-1])
         tilt = weights * np.exp(left.min() - left)
         found = _best_runs(gains @ (tilt / tilt.sum()), min(count, len(units)))
-    return [_build(flow, units, runs, gate) for gates, runs in enumerate(found) if len(runs) == gates]
+    return [_build(flow.steps, units, runs, gate) for gates, runs in enumerate(found) if len(runs) == gates]
 
 
 @guarded
@@ -143,28 +155,32 @@ def gate_plans(
     catch, retries, false_alarm, cost: those of each new gate.
 
     >>> [round(plan.success, 2) for plan in rb.gate_plans(rb.example("chain"), 2, catch=1)]
-    [0.61, 0.84, 0.9]
+    [0.61, 0.67, 0.69]
     """
     gate = Gate("new", catch=catch, retries=retries, false_alarm=false_alarm, cost=cost, steps=())
+    assumed = Assumptions(
+        catch=gate.catch, retries=gate.retries, false_alarm=gate.false_alarm, check_cost=gate.cost
+    )
+    placings = enumerate(_placements(flow, argument("count", count, Count(0, 10_000)), gate))
     plans: list[GatePlan] = []
-    for gates, design in enumerate(_placements(flow, argument("count", count, Count(0, 10_000)), gate)):
-        [figures] = what_if(design)
-        if figures["success"] >= (plans[-1].success if plans else -math.inf):
-            plans.append(GatePlan(gates, figures["success"], figures["cost"], design))
+    for plan in evaluated(GatePlan(flow, *each, assumed.of_a_gate(flow.currency)) for each in placings):
+        if not plans or plan.success >= plans[-1].success:
+            plans.append(plan)
     return plans
 
 
 def search_covers(flow: Workflow) -> str:
     """What to say beside the plans, so that nobody takes them for the best of all designs."""
-    is_proven = not flow.correlation and sum(block.repeat for block in flow.steps) <= OPTIMAL_UP_TO
+    is_proven = (
+        not flow.correlation
+        and sum(block.repeat for block in flow.steps) <= OPTIMAL_UP_TO
+        and routes_in(flow.steps) <= _MOST_PATHS
+        and not any(block.repeat > 1 and block.routes > 1 for block in flow.steps)
+    )
     return (
         f"These are {'the best' if is_proven else 'good, but not proven best,'} places for gates side by side, "
         "around top-level blocks. Gates inside one another, or inside a block, are not searched and may do better."
     )
-
-
-def fewest_to_target(plans: list[GatePlan]) -> GatePlan | None:
-    return next((plan for plan in plans if meets(plan.success, plan.workflow.target)), None)
 
 
 @guarded
@@ -174,8 +190,8 @@ def place_gates(
     """The workflow with at most `count` new gates, placed for the most success.
 
     Gates go side by side around runs of top-level blocks, and never around a step that would be done twice.
-    Without correlation, and up to 400 top-level blocks (repeats counted as copies), no such placing is
-    better. Gates inside one another, or inside a block, are not searched and may do better.
+    Without correlation, and within the sizes in docs/improving.md, no such placing is better. Gates inside one
+    another, or inside a block, are not searched and may do better.
 
     flow: the design.
     count: the most gates to add.

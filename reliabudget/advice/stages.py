@@ -1,108 +1,112 @@
 """Checks around whole runs of steps: one at the end, one after each stage, and gates inside gates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import groupby, pairwise
 
-from reliabudget.advice.levers import Assumptions, Lever, new_gates
-from reliabudget.advice.offers import Offer, fits, names_of
-from reliabudget.advice.placement import GatePlan, gate_plans
+import numpy as np
+
+from reliabudget.advice.catalogue import Assumptions
+from reliabudget.advice.fixes import Edit, Fix, Remedy
+from reliabudget.advice.variants import evaluated
 from reliabudget.analysis.assessment import Assessment
-from reliabudget.design.blocks import Block, Blocks, Checker, Workflow
-from reliabudget.design.edits import Address, block_at, walk
+from reliabudget.analysis.budget import Line
+from reliabudget.analysis.metrics import Metric
+from reliabudget.design.blocks import Blocks, Change, Checker, Workflow
+from reliabudget.design.blocks.changing import done_to
+from reliabudget.design.edits import block_at, walk
+from reliabudget.design.options import few_names
 from reliabudget.words import named, plural, short
 
 _MOST_RUNS, _MOST_STAGES, _MOST_OUTER = 2, 6, 2
 _WORTH_A_GATE = 0.03  # The share of the remaining failures that one more gate must remove
+_BETTER = 1.05  # The factor on the gain that a more thorough way must bring
 
 
-def _runs(result: Assessment) -> Iterator[tuple[float, Address, Blocks]]:
-    """Neighbours that can be tried again together, less any perfect ends, with their spend."""
+def _runs(result: Assessment) -> Iterator[list[Line]]:
+    """Neighbours that can be tried again together, less any perfect ends."""
     lists = sorted(result.lines, key=lambda line: line.address[:-1])
     for (_, barred), neighbours in groupby(lists, lambda line: (line.address[:-1], line.block.can_end_run)):
         lines = list(neighbours)
         fallible = [i for i, line in enumerate(lines) if line.spend]
         if not barred and sum(lines[i].block.repeat for i in fallible) > 1:
-            lines = lines[fallible[0] : fallible[-1] + 1]
-            yield sum(line.spend for line in lines), lines[0].address, tuple(line.block for line in lines)
+            yield lines[fallible[0] : fallible[-1] + 1]
 
 
-def _staged(blocks: Blocks, flow: Workflow, most: int, assume: Assumptions) -> GatePlan:
-    alone = Workflow(steps=blocks, correlation=flow.correlation, defaults=flow.defaults)
-    plans = gate_plans(alone, most, assume.catch, assume.retries, assume.false_alarm, assume.check_cost)
-    enough = (
-        fewer
-        for fewer, more in pairwise(plans)
-        if more.success - fewer.success < _WORTH_A_GATE * min(1 - fewer.success, fewer.success)
-    )
-    return next(enough, plans[-1])
-
-
-def _literal(words: str) -> str:
-    """For a lever's words, in which braces are filled in."""
-    return words.replace("{", "{{").replace("}", "}}")
+def _sizes(lines: Sequence[Line], stages: int) -> list[int]:
+    """How many copies go in each stage, for all to spend about alike."""
+    copies = np.cumsum([0, *(line.block.repeat for line in lines)])
+    spent = np.cumsum([0, *(min(max(line.spend, 0), 700) for line in lines)])
+    ends = np.interp(spent[-1] * np.arange(1, stages) / stages, spent, copies).round(6).round().astype(int)
+    return [end - start for start, end in pairwise(sorted({0, *ends.tolist(), int(copies[-1])}))]
 
 
 def _span(blocks: Blocks) -> str:
     first, last = named(blocks[0].name), named(blocks[-1].name)
     if len(blocks) == 1:
         return f"the {blocks[0].repeat:,} copies of {first}"
-    return (
-        f"{first} and {last}"
-        if sum(block.repeat for block in blocks) == 2
-        else f"the steps from {first} to {last}"
-    )
+    is_a_pair = sum(block.repeat for block in blocks) == 2
+    return f"{first} and {last}" if is_a_pair else f"the steps from {first} to {last}"
 
 
-def _ends(blocks: Blocks, old: Blocks) -> list[Block]:
-    """The last block in each new gate."""
-    kept = {(block.name, block.groups) for block in old}
-    return [block.groups[0][-1] for block in blocks if (block.name, block.groups) not in kept]
-
-
-def _second_checks(outer: Blocks, stages: Blocks, old: Blocks) -> Iterator[Block]:
-    for block in outer:
-        if ends := _ends((block,), stages):
-            [last] = _ends((ends[0],), old) or ends
-            block = block.replace(name=f"Second check after: {short(last.name)}")
-        yield block
-
-
-def _ways(blocks: Blocks, flow: Workflow, is_checked: bool, assume: Assumptions) -> Iterator[Lever]:
-    span = _span(blocks)
-    holds_check = any(isinstance(block, Checker) and block.catch for _, block in walk(Workflow(steps=blocks)))
-
-    def lever(name: str, action: str, gated: Blocks, where: str = "") -> Lever:
-        plain = new_gates(_literal(action), gated, assume)
-        also = ", that does as well on what the checks inside it missed" * (holds_check or name == "nested")
-        return plain._replace(name=name, assumes=_literal(where) + plain.assumes + also)
-
-    if not is_checked:
-        whole = assume.gate(f"Check after: {short(blocks[-1].name)}", blocks)
-        yield lever("one_gate", f"Check {span} once, and retry them together", (whole,))
-    inner = _staged(blocks, flow, min(_MOST_STAGES, sum(block.repeat for block in blocks) // 2), assume)
-    if inner.gates < 2:
-        return
-    stages, action = inner.workflow.steps, f"Check and retry {span} in {inner.gates} stages"
-    where = (
-        f"stages that end at {names_of(_ends(stages, blocks), _MOST_STAGES)}"
-        if len(blocks) > 1
-        else "even stages"
-    )
-    where += ", and for each gate "
-    yield lever("stages", action, stages, where)
-    outer = _staged(stages, flow, 0 if is_checked else min(_MOST_OUTER, inner.gates // 2), assume)
-    if outer.gates:
-        nested = tuple(_second_checks(outer.workflow.steps, stages, blocks))
-        yield lever(
-            "nested", f"{action}, with {plural(outer.gates, 'more check')} around those", nested, where
+def _checked(flow: Workflow, assume: Assumptions, lines: Sequence[Line], stages: int, outer: int = 0) -> Fix:
+    """A run with a gate around each of so many stages, and `outer` more gates around those."""
+    old, sizes = tuple(line.block for line in lines), _sizes(lines, stages)
+    names, assumes = [block.name for block in old], assume.of_a_gate(flow.currency)
+    if len(sizes) == 1:
+        remedy = Remedy("one_gate", "Check once", "Check {} once, and retry them together")
+        changes = [Change(blocks=names, wrap=assume.gate(f"Check after: {short(names[-1])}"))]
+    else:
+        remedy = Remedy("stages", "Check in stages", f"Check and retry {{}} in {len(sizes)} stages")
+        changes = [Change(blocks=names, wrap=assume.gate("Stage check"), stages=sizes)]
+        ends = few_names([gate.groups[0][-1].name for gate in done_to(old, changes[0])], _MOST_STAGES)
+        where = f"stages that end at {ends}" if len(old) > 1 else "even stages"
+        assumes = f"{where}, and for each gate {assumes}"
+    if outer:
+        remedy = Remedy(
+            "nested", "Check twice", f"{remedy.action}, with {plural(outer, 'more check')} around those"
         )
+        size = -(-len(sizes) // outer)
+        changes.append(
+            Change(blocks=changes[0].brings[0].name, wrap=assume.gate("Second check"), stages=size)
+        )
+    if outer or any(isinstance(block, Checker) and block.catch for _, block in walk(Workflow(steps=old))):
+        assumes += ", that does as well on what the checks inside it missed"
+    new = reduce(done_to, changes, old)
+    return Fix(flow, [Edit(remedy, assumes, lines[0].address, old, new, tuple(changes), _span(old))])
 
 
-def stage_offers(result: Assessment, assume: Assumptions) -> Iterator[list[Offer]]:
-    """For each of the runs that spend most, the ways to check it, from the simplest to the most thorough."""
-    flow = result.workflow
-    for _, at, blocks in sorted(_runs(result), key=lambda run: -run[0])[:_MOST_RUNS]:
-        holder = block_at(flow, at[:-2]) if at[:-2] else None
-        is_checked = isinstance(holder, Checker) and holder.catch > 0 and not at[-2]
-        offers = (Offer(at, blocks, lever) for lever in _ways(blocks, flow, is_checked, assume))
-        yield [offer for offer in offers if fits(flow, [offer])]
+def _enough(fixes: Sequence[Fix]) -> list[Fix]:
+    """Of ever more gates, the first that meets the target or on which one more would do little, if any fits."""
+    fixes = evaluated(fix for fix in fixes if fix.fits)
+    for fewer, more in pairwise(fixes):
+        is_little = more.success - fewer.success < _WORTH_A_GATE * min(1 - fewer.success, fewer.success)
+        if is_little or fewer.requirements[0].passed:
+            return [fewer]
+    return fixes[-1:]
+
+
+def _ways(flow: Workflow, assume: Assumptions, lines: Sequence[Line]) -> Iterator[Fix]:
+    """From the simplest way to check a run to the most thorough."""
+    at, copies = lines[0].address, sum(line.block.repeat for line in lines)
+    holder = block_at(flow, at[:-2]) if at[:-2] else None
+    is_checked = isinstance(holder, Checker) and holder.catch > 0 and not at[-2]
+    if not is_checked:
+        yield from _enough([_checked(flow, assume, lines, 1)])
+    counts = range(2, min(_MOST_STAGES, copies // 2) + 1)
+    by_count = {_checked(flow, assume, lines, count): count for count in counts}
+    for staged in _enough([fix for fix in by_count if fix.lever == "stages"]):
+        yield staged
+        outers = range(1, 1 if is_checked else min(_MOST_OUTER, by_count[staged] // 2) + 1)
+        yield from _enough([_checked(flow, assume, lines, by_count[staged], outer) for outer in outers])
+
+
+def staged_fixes(result: Assessment, assume: Assumptions, by: Metric) -> Iterator[Fix]:
+    """For the runs that spend most. More checks are offered only while fewer fall short, and if they do better."""
+    for lines in sorted(_runs(result), key=lambda lines: -sum(line.spend for line in lines))[:_MOST_RUNS]:
+        best = None
+        for fix in _ways(result.workflow, assume, lines):
+            if best is None or fix.gain(by) > _BETTER * max(0, best.gain(by)):
+                yield (best := fix)
+                if fix.requirements[0].passed:
+                    break

@@ -10,8 +10,7 @@ from reliabudget.analysis.budget import Ledger, Line, allowance, ledger, shared_
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.money import Money, money
 from reliabudget.analysis.outcomes import FIGURES, by_name, figures
-from reliabudget.analysis.unchecked import most_in_a_row
-from reliabudget.design.blocks import OUTCOMES, Workflow
+from reliabudget.design.blocks import OUTCOMES, Workflow, unchecked_in
 from reliabudget.design.edits import numbering
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, ends_right, spend
@@ -56,7 +55,7 @@ class Assessment:
 
     @cached_property
     def model_steps_in_a_row(self) -> int:
-        return most_in_a_row(self.workflow.steps)
+        return unchecked_in(self.workflow.steps).peak
 
     @cached_property
     def requirements(self) -> list[Requirement]:

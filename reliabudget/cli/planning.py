@@ -27,7 +27,7 @@ def plan(
                 "best": found.best,
                 "nearest": None if found.choice.passes else found.choice.options,
                 "summary": found.summary,
-                "survives": found.robustness and found.robustness.survives,
+                "survives": found.candidate.surely if found.choice.passes else None,
                 "doubts": found.doubts,
                 "notes": found.notes,
                 "combinations": found.table.to_dict("records"),
@@ -36,12 +36,12 @@ def plan(
         )
     else:
         rows = [
-            f"{amount(each.total_cost, found.design.currency):>12}  {percent(each.figures['success']):>8}  "
+            f"{amount(each.total_cost, found.design.currency):>12}  {percent(each.success):>8}  "
             f"{'yes' if each.passes else 'no':>6}  {each.in_words}"
             for each in found.frontier
         ]
         heading = f"{'Total cost':>12}  {'Success':>8}  Passes  The most success for each cost"
         wrote = f"Wrote {output}." if found.workflow else f"Nothing was written to {output}."
-        show("\n".join([repr(found), "", heading, *rows, *[wrote] * bool(output)]))
+        show("\n".join([repr(found), "", heading, *rows, *([wrote] if output else [])]))
     if found.best is None:
         raise typer.Exit(1)

@@ -1,15 +1,17 @@
 """Taking options, keeping them true to their blocks, and saying what they do."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import KINDS, Change, Option, Workflow
-from reliabudget.design.blocks.changing import taker
+from reliabudget.design.blocks import KINDS, Block, Blocks, Change, Option, Workflow
+from reliabudget.design.blocks.combining import Combiner
+from reliabudget.design.blocks.options import ADJUSTING
 from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError, nearest, quoted
-from reliabudget.design.record import specs
+from reliabudget.design.record import Record, specs
 from reliabudget.design.values import written
 from reliabudget.words import listed, named
 
@@ -21,9 +23,9 @@ def group_of(option: Option) -> str:
 def chosen(flow: Workflow, names: Collection[str]) -> list[Option]:
     """The options with these names, in the order written."""
     known = [option.name for option in flow.options]
-    for name in (name for name in names if name not in known):
-        remedy = nearest(str(name), known) if known else "This workflow has none."
-        raise InputError(f"No option is called {quoted(name)}. {remedy}")
+    if unknown := [name for name in names if name not in known]:
+        remedy = nearest(str(unknown[0]), known) if known else "This workflow has none."
+        raise InputError(f"No option is called {quoted(unknown[0])}. {remedy}")
     taken = [option for option in flow.options if option.name in names]
     by_group: dict[str, Option] = {}
     for option in filter(group_of, taken):
@@ -35,11 +37,24 @@ def chosen(flow: Workflow, names: Collection[str]) -> list[Option]:
     return taken
 
 
+def adopting(flow: Workflow, taken: Sequence[Option], steps: Blocks) -> Workflow:
+    """The design with the blocks that some options give. It takes on their price, and drops them and their rivals."""
+    names, groups = [option.name for option in taken], {*map(group_of, taken)} - {""}
+    flow = flow.replace(
+        steps=steps,
+        monthly_cost=math.fsum([flow.monthly_cost, *(option.monthly_cost for option in taken)]),
+        adopted=[*flow.adopted, *names],
+    )
+    left = [each for each in flow.options if each.name not in names and group_of(each) not in groups]
+    return flow.replace(options=[each for each in left if each.shelved or not flow.problem_with(each)])
+
+
 @guarded
 def with_options(flow: Workflow, *names: str) -> Workflow:
-    """The workflow with some of its options taken, in the order written.
+    """The workflow with some of its options taken. Their order does not matter.
 
-    It keeps the other options that could still be taken. Monthly costs are no part of it: `plan` counts them.
+    Their price is added to its `monthly_cost`, and their names to `adopted`. It keeps the other options that could
+    still be taken.
 
     names: the options to take, at most one of each group.
 
@@ -49,84 +64,106 @@ def with_options(flow: Workflow, *names: str) -> Workflow:
     0.9
     """
     taken = chosen(flow, names)
-    for option in taken:
-        flow = flow.replace(steps=taker(option)(flow.steps))
-    groups = {*map(group_of, taken)} - {""}
-    left = [each for each in flow.options if each.name not in names and group_of(each) not in groups]
-    return flow.replace(
-        options=[each for each in left if each.shelved or not (taken and flow.problem_with(each))]
-    )
+    return adopting(flow, taken, Combiner(flow.steps, taken).blocks(names)) if taken else flow
+
+
+def _renamed(value: Any, old: str, new: str) -> Any:
+    """Any part of an option, with a block's name changed wherever it picks or brings a block of that name."""
+    if isinstance(value, tuple):
+        return tuple(new if each == old else _renamed(each, old, new) for each in value)
+    if isinstance(value, Mapping):
+        return {key: new if (key, x) == ("name", old) else _renamed(x, old, new) for key, x in value.items()}
+    if isinstance(value, Record):
+        inner = {key: x for key, x in value.stated().items() if isinstance(x, tuple | Mapping)}
+        if isinstance(value, Block):
+            inner["name"] = value.name
+        return Record.replace(value, **_renamed(inner, old, new))
+    return value
 
 
 def following_rename(flow: Workflow, old: str, new: str) -> Workflow:
     """After a block was renamed, its options pick it by its new name."""
-    has_namesake = any(block.name == old for _, block in walk(flow))
+    if not any(block.name == old for _, block in walk(flow)):
+        return flow.replace(options=_renamed(flow.options, old, new))
 
-    def followed(change: Change) -> list[Change]:
+    def for_both(change: Change) -> list[Change]:
+        """Another block still has the old name."""
         if old not in change.blocks:
             return [change]
-        names = [new if name == old else name for name in change.blocks]
-        if has_namesake and change.wrap is None:
-            names = [*change.blocks, new]
-        fields: dict[str, Any] = change.stated() | {"blocks": names}
-        renamed = Change(**fields).with_remarks(change.remarks)
-        if not has_namesake or change.wrap is None:
-            return [renamed]
+        if change.wrap is None:
+            return [change.changed(blocks=[*change.blocks, new])]
         # A wrap names neighbours in order, and may have meant the namesake, this block, or both.
-        return [
-            each for each in (change, renamed) if not flow.problem_with(Option("Wrap", changes=[each]))
-        ] or [change]
+        either = change, change.changed(blocks=_renamed(change.blocks, old, new))
+        return [each for each in either if not flow.problem_with(Option("Wrap", changes=[each]))] or [change]
 
     return flow.replace(
         options=[
-            option.replace(changes=[x for each in option.changes for x in followed(each)])
+            option.replace(changes=[x for each in option.changes for x in for_both(each)])
             for option in flow.options
         ]
     )
 
 
-def _combine(flow: Workflow, first: Option, second: Option) -> bool:
-    return not flow.problem_with(Option("Both", changes=[*first.changes, *second.changes]))
-
-
-def _place_for(flow: Workflow, option: Option) -> int:
-    """The latest place at which it combines with the most others, one of which may take its blocks away."""
-    follows = [_combine(flow, each, option) for each in flow.options]
-    leads = follows if all(follows) else [_combine(flow, option, each) for each in flow.options]
-    return max(range(len(follows) + 1), key=lambda place: (sum(follows[:place] + leads[place:]), place))
-
-
 def with_new_option(flow: Workflow, option: Option) -> Workflow:
     """A number is put after its name if that is taken."""
     taken = {each.name for each in flow.options}
-    name = next(x for n in count(1) if (x := option.name + f" {n}" * (n > 1)) not in taken)
-    options = list(flow.options)
-    options.insert(_place_for(flow, option), option.replace(name=name))
-    return flow.replace(options=options)
+    names = (option.name if n == 1 else f"{option.name} {n}" for n in count(1))
+    name = next(name for name in names if name not in taken)
+    return flow.replace(options=[*flow.options, option.replace(name=name)])
 
 
-def _names(names: Sequence[str]) -> str:
-    return listed([*map(named, names[:3]), *[f"{len(names) - 3} more"] * (len(names) > 3)])
+def merged(changes: Sequence[Change]) -> list[Change]:
+    """The same changes, with those that adjust several blocks in the same way made one."""
+    found: dict[object, list[Change]] = {}
+    for change in changes:
+        how = (change.action, getattr(change, change.action)) if change.action in ADJUSTING else change
+        found.setdefault(how, []).append(change)
+    return [
+        first.changed(blocks=[*dict.fromkeys(name for each in (first, *rest) for name in each.blocks)])
+        if first.action in ADJUSTING
+        else first
+        for first, *rest in found.values()
+    ]
+
+
+def few_names(names: Sequence[str], most: int = 3) -> str:
+    rest = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return listed([*map(named, names[:most]), *rest])
 
 
 def _setting(key: str, value: Any) -> str:
     field = next(specs(kind)[key] for kind in KINDS.values() if key in specs(kind))
-    shown = _names([each.name for each in value]) if isinstance(value, tuple) else written(value, field.holds)
-    return f"{field.label.lower()} {'as by default' if value is None else shown or 'none'}"
+    if value is None:
+        return f"{field.label.lower()} as by default"
+    shown = few_names([x.name for x in value]) if isinstance(value, tuple) else written(value, field.holds)
+    return f"{field.label.lower()} {shown or 'none'}"
+
+
+def _picked(change: Change) -> str:
+    if change.blocks:
+        return few_names(change.blocks)
+    noun = KINDS[change.kind].title.lower() if change.kind else "step"
+    return f"Every {named(change.category)} {noun}" if change.category else f"Every {noun}"
+
+
+def _done(change: Change) -> str:
+    if change.set is not None:
+        keys = [key for key in change.set if key not in ("basis", "origin")] or change.set
+        return ", ".join(_setting(key, change.set[key]) for key in keys)
+    if change.scale is not None:
+        return ", ".join(f"{key} × {x:g}" for key, x in change.scale.items())
+    if change.add is not None:
+        return ", ".join(f"{key} + {x}" for key, x in change.add.items())
+    new = few_names([block.name for block in change.brings])
+    if change.wrap is not None:
+        sizes = ", then ".join(f"{size:,}" for size in change.stages)
+        return f"checked by {new}, {sizes} at a time" if sizes else f"checked by {new}"
+    if change.replace is None:
+        return f"{new or 'nothing'} goes {change.action}"
+    if len(change.replace) == 1:
+        return f"replaced by the {change.replace[0].known_as.lower()} {new}"
+    return f"replaced by {new}" if new else "removed"
 
 
 def described(change: Change) -> str:
-    picked = _names(change.blocks) or f"Every {named(change.category)} step"
-    if change.set is not None:
-        keys = [key for key in change.set if key not in ("basis", "origin")] or change.set
-        return f"{picked}: {', '.join(_setting(key, change.set[key]) for key in keys)}"
-    if change.scale is not None:
-        return f"{picked}: {', '.join(f'{key} × {x:g}' for key, x in change.scale.items()) or 'no change'}"
-    if change.wrap is not None:
-        return f"{picked}: checked by {named(change.wrap['name'])}"
-    new = _names([block.name for block in change.before or change.after or change.replace or ()])
-    if change.replace and len(change.replace) == 1:
-        new = f"the {change.replace[0].known_as.lower()} {new}"
-    if change.replace is not None:
-        return f"{picked}: {f'replaced by {new}' if new else 'removed'}"
-    return f"{picked}: {new or 'nothing'} goes {'before' if change.before else 'after'}"
+    return f"{_picked(change)}: {_done(change) or 'no change'}"

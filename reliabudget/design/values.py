@@ -327,4 +327,6 @@ def written(value: object, holds: ValueType | None = None) -> str:
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return percent(value, 4) if isinstance(holds, Probability) else f"{value:.12g}"
+    if isinstance(value, tuple):
+        value = ", ".join(map(str, value))
     return str(value or "none")

@@ -1,6 +1,6 @@
 """What the Designer's tabs share."""
 
-from reliabudget.advice.levers import Assumptions
+from reliabudget.advice.catalogue import Assumptions
 from reliabudget.analysis.assessment import Assessment, assess
 from reliabudget.analysis.uncertainty import Uncertainty, uncertainty
 from reliabudget.design.blocks import Workflow

@@ -4,10 +4,10 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
+from reliabudget.advice.levers import Assumptions
 
 import reliabudget as rb
 from reliabudget.advice.fixes import try_levers
-from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.suggestions import suggest
 from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.outcomes import harm, what_if

@@ -1,7 +1,7 @@
 import pytest
+from reliabudget.advice.levers import Assumptions
 
 import reliabudget as rb
-from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.suggestions import suggest
 from reliabudget.analysis.assessment import assess
 from reliabudget.design.edits import rewrite

@@ -1,8 +1,9 @@
 """Advice at 200 steps, against one check of success by Storm. Run: python -m tests.benchmarks.advice"""
 
+from reliabudget.advice.levers import Assumptions
+
 import reliabudget as rb
 from reliabudget.advice.allocation import METHODS
-from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.suggestions import suggest
 from reliabudget.analysis.assessment import assess
 from tests.benchmarks.harness import gated_chain, markdown_table, median_seconds, timed_storm

@@ -1,28 +1,58 @@
-"""Options as a file states them: named, priced changes. workflow/options.py takes them."""
+"""Options as a file states them: named, priced changes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from reliabudget.design.blocks.base import KINDS, Block, ListOf
 from reliabudget.design.blocks.checks import Checker
+from reliabudget.design.blocks.steps import Work
 from reliabudget.design.errors import FieldError, InputError, nearest, quoted
 from reliabudget.design.record import Given, Record, declared, spec, specs
-from reliabudget.design.values import Amount, Flag, FrozenMap, Table, Text, normal_key
+from reliabudget.design.values import (
+    Amount,
+    Choice,
+    Count,
+    Flag,
+    FrozenMap,
+    Table,
+    Text,
+    ValueType,
+    normal_key,
+)
 
-ACTIONS = ("set", "scale", "before", "after", "replace", "wrap")
-_NAME = Text(1_000, blank=False)
+ADJUSTING = ("set", "scale", "add")
+ACTIONS = (*ADJUSTING, "before", "after", "replace", "wrap")
+SCALED = {"failures": "p", "misses": "catch", "cost": "cost", "seconds": "seconds"}
+"""The field behind each thing that can be scaled."""
 
 MaybeBlocks: TypeAlias = Given[tuple[Block, ...] | None, Iterable[Block | Mapping[str, Any]] | None]
 
 
 @dataclass(frozen=True)
-class Names:
-    def read(self, value: Any) -> tuple[str, ...]:
-        return tuple(map(_NAME.read, value if isinstance(value, list | tuple) else [value]))
+class OneOrMore:
+    holds: ValueType
+
+    def read(self, value: Any) -> tuple[Any, ...]:
+        return tuple(map(self.holds.read, value if isinstance(value, list | tuple) else [value]))
 
     def schema(self) -> dict[str, Any]:
-        return {"type": ["string", "array"], "items": {"type": "string"}}
+        one = self.holds.schema()
+        return {"type": [one["type"], "array"], "items": one}
+
+
+NAMES = OneOrMore(Text(1_000, blank=False))
+
+
+class AKind:
+    """The kinds are not all known yet when a change is declared."""
+
+    def read(self, value: Any) -> str:
+        return Choice(tuple(KINDS)).read(value)
+
+    def schema(self) -> dict[str, Any]:
+        return Choice(tuple(KINDS)).schema()
 
 
 @dataclass(frozen=True)
@@ -35,14 +65,14 @@ class SomeFields:
         return FrozenMap({normal_key(key): self._value(normal_key(key), each) for key, each in value.items()})
 
     def _value(self, key: str, value: Any) -> Any:
-        known = dict.fromkeys(name for kind in KINDS.values() for name in specs(kind))
-        problem = f"is not a field. {nearest(key, known)}" if key not in known else ""
+        problem = ""
         for each in (specs(kind)[key] for kind in KINDS.values() if key in specs(kind)):
             try:
                 return None if value is None else each.holds.read(value)
             except InputError as error:
                 problem = str(error)
-        raise InputError(f"{key} {problem}")
+        known = dict.fromkeys(name for kind in KINDS.values() for name in specs(kind))
+        raise InputError(f"{key} {problem or f'is not a field. {nearest(key, known)}'}")
 
     def schema(self) -> dict[str, Any]:
         return {"type": "object"}
@@ -68,43 +98,88 @@ class Wrapper(SomeFields):
 class Change(Record):
     """One thing done to some blocks."""
 
-    kind = "change"
-
     name: str = spec(Text(1_000), "Name", "Not needed.", default="", kw_only=False)
     blocks: Given[tuple[str, ...], str | Iterable[str]] = spec(
-        Names(), "Blocks", "Picks every block that has one of these names.", default=()
+        NAMES, "Blocks", "Picks every block that has one of these names.", default=()
     )
     category: str = spec(Text(1_000), "Category", "Picks every step and loop in it.", default="")
+    kind: str = spec(AKind(), "Kind", "Picks every block of this kind.", default="")  # type: ignore[misc]
     set: Mapping[str, Any] | None = spec(SomeFields(), "Set", "Gives each these values.", default=None)
     scale: Mapping[str, float] | None = spec(
-        Table(dict.fromkeys(("failures", "cost", "seconds"), Amount())),
+        Table(dict.fromkeys(SCALED, Amount())),
         "Scale",
-        "Multiplies its failures, cost or seconds.",
+        "Multiplies a step's failures, a check's misses, or the cost or seconds of either.",
+        default=None,
+    )
+    add: Mapping[str, int] | None = spec(
+        Table(dict.fromkeys(("retries", "rounds"), Count(1, 100))),
+        "Add",
+        "Gives a gate more retries, or a critic more rounds.",
         default=None,
     )
     before: MaybeBlocks = spec(ListOf(), "Before", "Puts these blocks before it.", default=None)
     after: MaybeBlocks = spec(ListOf(), "After", "Puts these blocks after it.", default=None)
-    # The format's word hides the method, so a changed copy is made afresh.
+    # The format's word hides the method, which is `changed` here.
     replace: MaybeBlocks = spec(  # type: ignore[assignment]
         ListOf(), "Replace", "Puts these blocks, or none, in its place.", default=None
     )
     wrap: Given[Mapping[str, Any] | None, Mapping[str, Any] | Checker | None] = spec(
         Wrapper(), "Wrap", "A gate or critic to go around the named neighbours.", default=None
     )
+    stages: Given[tuple[int, ...], int | Iterable[int]] = spec(
+        OneOrMore(Count(1, 10**15)),
+        "Stages",
+        "Wraps them so many at a time, with copies counted. The last number holds for all the rest.",
+        default=(),
+    )
 
     def _check(self) -> None:
-        if bool(self.blocks) == bool(self.category.strip()):
-            raise self.error("blocks", "or else a category must say what changes. Give one of the two.")
+        if bool(self.blocks) == bool(self.category.strip() or self.kind):
+            raise self.error(
+                "blocks", "or else a category or kind must say what changes. Give one of the two."
+            )
         given = [key for key in ACTIONS if getattr(self, key) is not None]
         if len(given) != 1:
-            raise self.error([*given, ""][:2][-1], f"a change does just one of: {', '.join(ACTIONS)}.")
+            raise self.error(given[1] if given else "", f"a change does just one of: {', '.join(ACTIONS)}.")
+        if self.stages and self.wrap is None:
+            raise self.error("stages", "go with a wrap. Give one, or leave them out.")
+
+    def error(self, key: str, problem: str) -> FieldError:
+        return FieldError(Change.kind, key, problem)
+
+    def changed(self, **fields: Any) -> "Change":
+        return Record.replace(self, **fields)
+
+    @cached_property
+    def action(self) -> str:
+        return next(key for key in ACTIONS if getattr(self, key) is not None)
+
+    @cached_property
+    def brings(self) -> tuple[Block, ...]:
+        """The blocks that it puts in. That of a wrap has no steps yet."""
+        if self.wrap is not None:
+            return ListOf().read([{**self.wrap, "steps": ()}])
+        return self.before or self.after or self.replace or ()
+
+    def picks(self, block: Block, category: str) -> bool:
+        """`category` is the block's own, or that of the nearest block around it."""
+        if self.blocks:
+            return block.name in self.blocks
+        wanted = self.category.strip().casefold()
+        if wanted and (not isinstance(block, Work) or category.strip().casefold() != wanted):
+            return False
+        return self.kind in ("", block.kind)
+
+
+Change.kind = "change"  # What the type is called. Each change's own `kind` is the one that it picks.
 
 
 @declared
 class Option(Record):
     """A named, priced change that the team could really make. `plan` finds the best ones to take.
 
-    Each change picks `blocks` or a `category`, and has one of set, scale, before, after, replace and wrap.
+    Each change picks `blocks`, a `category` or a `kind`, and has one of set, scale, add, before, after, replace
+    and wrap. The order in which options are written changes no figure.
 
     >>> halved = {"category": "reasoning", "scale": {"failures": 0.5, "cost": 3}}
     >>> rb.Option("Larger model", group="Model", changes=[halved]).group

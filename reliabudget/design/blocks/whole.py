@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, SupportsFloat, TypeAlias
 
 from reliabudget.design.blocks.base import CHANCE, OWN_CHANCE, AChance, Blocks, ListOf, Node, Steps
-from reliabudget.design.blocks.changing import taker
-from reliabudget.design.blocks.options import Option
-from reliabudget.design.errors import FieldError, InputError
+from reliabudget.design.blocks.combining import Combiner
+from reliabudget.design.blocks.options import NAMES, Option
+from reliabudget.design.errors import FieldError, InputError, quoted
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.record import Given, declared, spec
 from reliabudget.design.values import Amount, Count, FrozenMap, Probability, Table, Text
@@ -83,6 +83,9 @@ class Workflow(Node):
     monthly_cost: float = spec(
         Amount(), "Fixed cost a month", "Beyond what its blocks cost to run, such as a licence.", default=0
     )
+    adopted: Given[tuple[str, ...], str | Iterable[str]] = spec(
+        NAMES, "Options taken", "Those that are now part of the design, with their price.", default=()
+    )
     currency: str = spec(Text(10), "Currency", "Such as $ or EUR. It is shown with every amount.", default="")
     escalation_seconds: float = spec(
         Amount(), "Seconds to take over", "A person's time for each run that goes to them.", default=0
@@ -111,9 +114,13 @@ class Workflow(Node):
     def problem_with(self, option: Option) -> str:
         """Why an option does not apply even alone, if it does not."""
         try:
-            self.replace(steps=taker(option)(self.steps))
+            combiner = Combiner(self.steps, [option])
         except InputError as error:
             return str(error)
+        try:
+            self.replace(steps=combiner.blocks([option.name]))
+        except InputError as error:
+            return f"option {quoted(option.name)}: {error}"
         return ""
 
     def with_stale_options_shelved(self) -> Self:

@@ -52,7 +52,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, tuple):
-        return value[0] if len(value) == 1 and isinstance(value[0], str) else list(value)
+        return value[0] if len(value) == 1 and isinstance(value[0], str | int) else list(value)
     return value
 
 
@@ -90,7 +90,7 @@ def _lines(data: dict[str, Any], remarks: Mapping[str, Remarks]) -> Iterator[str
             yield from (*each.above, *each.beside)
     for key, value in data.items():
         own = remarks.get(key, Remarks())
-        if isinstance(value, list) and value and isinstance(value[0], str):
+        if isinstance(value, list) and value and isinstance(value[0], str | int):
             yield from _commented(f"{key}: [{', '.join(map(_scalar, value))}]", own)
         elif isinstance(value, list):
             yield from _commented(f"{key}:" if value else f"{key}: []", own)

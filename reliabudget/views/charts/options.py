@@ -1,6 +1,7 @@
 """Total cost against success, for each combination of options."""
 
-from reliabudget.advice.planning import Combination, Names, Plan
+from reliabudget.advice.planning import Plan
+from reliabudget.advice.variants import Combination, Names
 from reliabudget.views.charts import plot
 from reliabudget.views.charts.plot import BLUE, GREEN, GREY, Plot, Rows, Spec, category, layer, quantity
 from reliabudget.words import amount, percent

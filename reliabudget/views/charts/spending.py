@@ -110,6 +110,7 @@ def allowance_plot(flow: Workflow, allowances: Sequence[Allowance]) -> Plot:
 
 
 def comparison_plot(comparison: Comparison) -> Plot:
-    top = comparison.budget.head(8)
-    rows = [("Whole design", comparison.figures.to_numpy()[-1]), *zip(top.index, top.to_numpy(), strict=True)]
+    whole = [column["budget_used"] for column in comparison.columns.values()]
+    top = [(name, [*shares.values()]) for name, shares in comparison.spenders.items()][:8]
+    rows = [("Whole design", whole), *top]
     return _side_by_side("Who spends each failure budget", comparison.names, [(*each, ()) for each in rows])

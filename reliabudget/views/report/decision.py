@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from reliabudget.advice.deciding import ENDS, Candidate, Setting, deciding_guesses
-from reliabudget.advice.planning import MOST_COMBINATIONS, Combination, Names, Plan, count_combinations, plan
+from reliabudget.advice.planning import MOST_COMBINATIONS, Plan, count_combinations, plan
+from reliabudget.advice.variants import Combination, Names
 from reliabudget.analysis.sentences import out_of_runs
 from reliabudget.analysis.uncertainty import work_in
 from reliabudget.design.blocks import Loop, Option, Workflow
@@ -78,7 +79,7 @@ class Decision:
             )
         self.plan = found = plan(flow.replace(options=options))
         self.table, self.today = Table(found), found.combinations[0]
-        self.choice = Candidate(found.design, found.choice)
+        self.choice = Candidate(found.choice)
         work = max(_work(flow), _work(self.choice.design))
         self.is_heavy = work > _HEAVY_WORK
         self._safer = None if self.is_heavy else found.safer
@@ -95,8 +96,7 @@ class Decision:
         self._stated: Setting = (ENDS.index("stated"),) * len(self.guesses)
         moving = self._offered[: max(3, scenarios // len(ENDS) ** len(self.guesses))]
         self._built = {
-            each.options: self.choice if each is found.choice else Candidate(found.design, each)
-            for each in moving
+            each.options: self.choice if each is found.choice else Candidate(each) for each in moving
         }
         self.moved = {names: each.moved(self.guesses) for names, each in self._built.items()}
         passing = [each for each in self._built.values() if each.stated.passes]
@@ -109,7 +109,7 @@ class Decision:
         cheaper = [each for each in self._offered if each.total_cost < choice.total_cost - 1e-9]
         if not (choice.passes and cheaper):
             return None
-        return Candidate(self.plan.design, min(cheaper, key=lambda each: each.shortfall))
+        return Candidate(min(cheaper, key=lambda each: each.shortfall))
 
     @property
     def groups(self) -> list[tuple[str, list[tuple[int, Option]]]]:

@@ -10,10 +10,10 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
+from reliabudget.advice.catalogue import Assumptions
 from reliabudget.advice.comparison import Comparison
 from reliabudget.advice.deciding import ENDS
 from reliabudget.advice.findings import findings
-from reliabudget.advice.levers import Assumptions
 from reliabudget.advice.planning import MOST_COMBINATIONS
 from reliabudget.advice.suggestions import suggest
 from reliabudget.analysis.assessment import assess
@@ -120,7 +120,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
         "assumptions": assumptions(decision.choice.design),
         "notes": [*notes(flow, spread), *caveats(flow)[:5]],
         "findings": findings(result, assume),
-        "suggestions": None if decision.is_heavy else suggest(result, assume, most=5),
+        "suggestions": None if decision.is_heavy else suggest(result, assume),
         "compared": compared,
         "comparison_plot": compared and spending.comparison_plot(compared),
         "option_changes": {x.name: [*_told(x, flow.currency)] for x in decision.options},

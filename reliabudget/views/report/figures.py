@@ -1,6 +1,7 @@
 """The table of a report's decision: what a combination of options does, what it spends, and what it loses."""
 
-from reliabudget.advice.planning import Combination, Plan
+from reliabudget.advice.planning import Plan
+from reliabudget.advice.variants import Combination
 from reliabudget.analysis.fields import entry_label
 from reliabudget.analysis.metrics import METRICS, Metric, harm, human_hours, human_seconds, money_lost
 from reliabudget.design.blocks import OUTCOMES

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, PrefixLoader, StrictUndefined
 
 from reliabudget import words
-from reliabudget.advice.comparison import comparison_rows
 from reliabudget.analysis.compounding import horizon, typical_step
 from reliabudget.analysis.sentences import sentences
 from reliabudget.design.blocks import OUTCOMES, Workflow
@@ -50,7 +49,6 @@ def _environment() -> Environment:
         place=_place,
         sentences=sentences,
         coin_flip=_coin_flip,
-        comparison_rows=comparison_rows,
     )
     return environment
 

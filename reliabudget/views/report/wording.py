@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reliabudget.advice.deciding import Candidate, Guess, ends_of
-from reliabudget.advice.planning import Combination, Names
+from reliabudget.advice.variants import Combination, Names
 from reliabudget.analysis.inputs import Input
 from reliabudget.analysis.limits import Requirement
 from reliabudget.analysis.measuring import rounded_to_pass
@@ -81,7 +81,7 @@ def over_its_range(each: Candidate) -> Ask:
         required = [number for number in each.numbers.values() if number.value.basis == REQUIREMENT]
         reason = "It passes only if its steps become as good as they are required to be."
         return _confirm(names, required if len(required) <= _MOST_IN_A_HEADLINE else [], reason)
-    if textbook := [number for number in each.deciding_repeats.values() if number.value == 0]:
+    if textbook := each.textbook:
         return _confirm(names, textbook, "It passes as stated, but not if failures repeat as is typical.")
     if not each.unsure:
         least = percent(each.doubts.range(SUCCESS)[0])

@@ -1,5 +1,6 @@
 """The design beside those that were pinned."""
 
+from itertools import count
 from typing import Any
 
 from reliabudget.advice.comparison import Comparison
@@ -9,10 +10,14 @@ from reliabudget.design.errors import InputError
 from reliabudget.design.files.disk import from_bytes
 from reliabudget.views.charts import spending
 from reliabudget.widgets.tabs.section import Section
+from reliabudget.words import short
+
+_MOST_PINS = 5
 
 
-def _comparison(*flows: Workflow) -> dict[str, Any]:
-    compared = Comparison([*map(assess, flows)])
+def _comparison(flow: Workflow, *pinned: Workflow) -> dict[str, Any]:
+    on_screen = flow.replace(name=f"{short(flow.name, 20)} (on screen)")
+    compared = Comparison([*map(assess, (*pinned, on_screen))])
     return {"compared": compared, "plot": spending.comparison_plot(compared)}
 
 
@@ -21,23 +26,25 @@ class Compare(Section):
     title = "Compare"
 
     def context(self) -> dict[str, Any]:
-        workspace = self.workspace
-        return {
-            "comparison": workspace.background(_comparison, *workspace.baselines, workspace.flow)
-            if workspace.baselines
-            else None
-        }
+        flow, pinned = self.workspace.flow, self.workspace.baselines
+        comparison = self.workspace.background(_comparison, flow, *pinned) if pinned else None
+        return {"pinned": pinned, "comparison": comparison}
 
     def on_pin(self) -> None:
-        self._pin(self.workspace.flow.replace(name=f"Pinned: {self.workspace.flow.name[:900]}"))
+        flow, pinned = self.workspace.flow, self.workspace.baselines
+        if not any(each.replace(name=flow.name) == flow for each in pinned):
+            names = (f"Pin {number}: {short(flow.name)}" for number in count(1))
+            self._pin(flow.replace(name=next(x for x in names if all(x != each.name for each in pinned))))
 
     def on_pin_file(self, filename: str, size: int) -> None:
-        self._pin(from_bytes(self.workspace.screen.uploaded(filename, size), filename))
+        flow = from_bytes(self.workspace.screen.uploaded(filename, size), filename)
+        self.on_unpin(filename)
+        self._pin(flow.replace(name=filename))
 
     def _pin(self, flow: Workflow) -> None:
-        if len(self.workspace.baselines) == 5:
-            raise InputError("Five designs are pinned already. Clear them first.")
+        if len(self.workspace.baselines) == _MOST_PINS:
+            raise InputError(f"{_MOST_PINS} designs are pinned already. Remove one first.")
         self.workspace.baselines.append(flow)
 
-    def on_unpin(self) -> None:
-        self.workspace.baselines.clear()
+    def on_unpin(self, name: str) -> None:
+        self.workspace.baselines[:] = [each for each in self.workspace.baselines if each.name != name]

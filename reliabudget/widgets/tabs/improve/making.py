@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any
 
-from reliabudget.design.blocks import Change, Option, Work, Workflow
+from reliabudget.design.blocks import Option, Work, Workflow
 from reliabudget.design.differences import option_between
 from reliabudget.design.edits import block_at, shifted, walk
 from reliabudget.design.errors import InputError
 from reliabudget.design.options import described, with_new_option
 from reliabudget.widgets.forms import Form
-from reliabudget.widgets.tabs.improve.pricing import Scaling
+from reliabudget.widgets.tabs.improve.editing import Scaling
 from reliabudget.widgets.tabs.section import Section
 from reliabudget.widgets.workspace import Workspace
 
@@ -29,7 +29,8 @@ class Making(Section):
         super().__init__(workspace)
         self.way = ""  # The one that is open: "edits" or "many"
         self.scaling = Form("scaling", Scaling("Larger model", failures=0.5, cost=3))
-        self.category, self.picked = "", set[str]()
+        self.picked = set[str]()
+        self.picks: list[dict[str, str]] = []  # Where steps are picked by category or kind, and not by name
 
     def _edits(self) -> Iterator[tuple[int, str]]:
         """Each edit to this design's blocks, latest first, by its place in the way back."""
@@ -52,7 +53,7 @@ class Making(Section):
             "edits": [*islice(self._edits(), _MOST_EDITS if self.way == "edits" else 0)],
             "scaling": self.scaling,
             "categories": [*{each.casefold(): each for each in categories if each}.values()],
-            "category": self.category,
+            "picks": self.picks,
             "step_names": [*dict.fromkeys(step.name for step in self._steps())],
             "picked": self.picked,
         }
@@ -65,28 +66,29 @@ class Making(Section):
     def on_pick_steps(self, which: str) -> None:
         flow, (first, count) = self.workspace.flow, self.workspace.editor.run
         if which == "models":
-            names = {step.name for step in self._steps() if step.model_driven}
+            models = [step for step in self._steps() if step.model_driven]
+            self.picks = [{"kind": kind} for kind in dict.fromkeys(step.kind for step in models)]
+            self.picked = {step.name for step in models}
         else:
             selection = Workflow(steps=[block_at(flow, shifted(first, i)) for i in range(count)])
-            names = {block.name for _, block in walk(selection)}
-        self.category, self.picked = "", names
+            self.picks, self.picked = [], {block.name for _, block in walk(selection)}
 
     def on_pick_step(self, name: str) -> None:
-        self.category, self.picked = "", self.picked ^ {name}
+        self.picks, self.picked = [], self.picked ^ {name}
 
     def on_pick_category(self, category: str) -> None:
-        self.category, self.picked = category, set()
+        self.picks, self.picked = [{"category": category}], set()
 
     def on_keep_scaled(self) -> None:
         names = [*dict.fromkeys(step.name for step in self._steps() if step.name in self.picked)]
-        if self.scaling.drafts or not (names or self.category):
-            raise InputError(
-                "Mend the box that is marked." if self.scaling.drafts else "Pick some steps first."
-            )
+        if self.scaling.drafts:
+            raise InputError("Mend the box that is marked.")
+        if not (names or self.picks):
+            raise InputError("Pick some steps first.")
         scaling = self.scaling.record
-        option = Option(
-            scaling.name, changes=[Change(blocks=names, category=self.category, scale=scaling.factors)]
-        )
+        factors = {key: value for key, value in scaling.stated().items() if key != "name"}
+        changes = [{**pick, "scale": factors} for pick in self.picks or [{"blocks": names}]]
+        option = Option(scaling.name, changes=changes)
         if problem := self.workspace.flow.problem_with(option):
             raise InputError(f"Nothing was kept: {problem}")
         self.workspace.editor.replace_design(with_new_option(self.workspace.flow, option))
@@ -104,8 +106,7 @@ class Making(Section):
             for x in now.options
         ]
         kept = with_new_option(back.replace(options=options), option)
-        row = next(i for i, each in enumerate(kept.options) if each not in options)
         self.workspace.editor.commit(kept)
         self.way = ""
         self.workspace.screen.tell("The edits are now an option, and the design is as it was before them.")
-        self.workspace.screen.focus(f".option:nth-of-type({row + 1}) input")
+        self.workspace.screen.focus(f".option:nth-of-type({len(kept.options)}) input")

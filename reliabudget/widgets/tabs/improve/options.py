@@ -2,14 +2,27 @@
 
 from typing import Any
 
-from reliabudget.advice.planning import Names, Plan, combination, figure_rows, plan
+from reliabudget.advice.planning import Plan, combination, plan
+from reliabudget.advice.variants import Combination, Names
+from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import Workflow
-from reliabudget.design.options import chosen, group_of, with_options
+from reliabudget.design.options import group_of, with_options
 from reliabudget.views.charts.options import frontier_plot
+from reliabudget.widgets.tabs.improve.editing import Editing
 from reliabudget.widgets.tabs.improve.making import Making
-from reliabudget.widgets.tabs.improve.pricing import Pricing
 from reliabudget.widgets.workspace import Workspace
 from reliabudget.words import amount, listed, named
+
+_SHOWN = ("success", "escalated", "harm", "cost", "total_cost", "monthly_total", "human_hours")
+
+
+def _figure_rows(combinations: list[Combination]) -> list[list[str]]:
+    """A label and then a figure for each combination. A figure that is nothing in them all is left out."""
+    rows = []
+    for metric in map(METRICS.__getitem__, _SHOWN):
+        if any(values := [metric.of(each.built, each.figures) for each in combinations]):
+            rows.append([metric.label, *(metric.shown(x, combinations[0].design.currency) for x in values)])
+    return [*rows, ["Passes", *("yes" if each.passes else "no" for each in combinations)]]
 
 
 def _planned(flow: Workflow) -> Plan:
@@ -30,7 +43,7 @@ class Options(Making):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.pricing, self._ticked = Pricing(workspace.editor, self._renamed), set[str]()
+        self.editing, self._ticked = Editing(workspace.editor, self._renamed), set[str]()
         self._opened = ""
 
     def leads(self) -> bool:
@@ -47,8 +60,8 @@ class Options(Making):
     def context(self) -> dict[str, Any]:
         flow, background = self.workspace.flow, self.workspace.background
         opened = next((i for i, each in enumerate(flow.options) if each.name == self._opened), None)
-        context = super().context() | self.pricing.context(opened)
-        self.forms = [self.scaling, *self.pricing.forms]
+        context = super().context() | self.editing.context(opened)
+        self.forms = [self.scaling, *self.editing.forms]
         if not flow.options:
             return context
         planned = background(_planned, flow)
@@ -59,7 +72,7 @@ class Options(Making):
             "doubts": background(_doubts, planned.value) if planned.ready else planned,
             "tried": background.promptly(combination, flow, self.ticked),
             "plot": frontier_plot(planned.value, self.ticked) if planned.ready else None,
-            "figure_rows": figure_rows,
+            "figure_rows": _figure_rows,
         }
 
     def on_tick(self, number: int) -> None:
@@ -87,12 +100,10 @@ class Options(Making):
         flow, names = self.workspace.flow, self.ticked
         if not names:
             return
-        built, monthly = with_options(flow, *names), sum(x.monthly_cost for x in chosen(flow, names))
-        gone = [named(x.name) for x in flow.options if x.name not in names and x not in built.options]
+        built, said = with_options(flow, *names), ["Built into the design."]
+        if built.monthly_cost != flow.monthly_cost:
+            said.append(f"Its fixed cost is now {amount(built.monthly_cost, flow.currency)} a month.")
+        if gone := [named(x.name) for x in flow.options if x.name not in names and x not in built.options]:
+            said.append(f"That rules out {listed(gone)}.")
         self.workspace.editor.commit(built)
-        self.workspace.screen.tell(
-            "Built into the design. "
-            + f"Its figures leave out the {amount(monthly, flow.currency)} a month. " * bool(monthly)
-            + f"That rules out {listed(gone)}. " * bool(gone)
-            + "Undo takes it back."
-        )
+        self.workspace.screen.tell(" ".join([*said, "Undo takes it back."]))

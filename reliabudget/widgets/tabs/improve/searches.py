@@ -1,6 +1,5 @@
 """What the Designer searches for by itself: suggestions, requirements for steps, and places for gates."""
 
-from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from reliabudget.advice.allocation import (
@@ -10,12 +9,12 @@ from reliabudget.advice.allocation import (
     allocate_among,
     allowances,
 )
-from reliabudget.advice.fixes import RANKINGS
-from reliabudget.advice.levers import Assumptions
-from reliabudget.advice.placement import fewest_to_target, gate_plans, search_covers
-from reliabudget.advice.suggestions import Suggestion, suggest
+from reliabudget.advice.catalogue import Assumptions
+from reliabudget.advice.fixes import Fix
+from reliabudget.advice.placement import gate_plans, search_covers
+from reliabudget.advice.suggestions import RANKINGS, suggest
+from reliabudget.analysis.assessment import Assessment
 from reliabudget.design.blocks import REQUIREMENT, Workflow
-from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, walk
 from reliabudget.design.options import with_new_option
 from reliabudget.design.record import Record, declared, spec
@@ -31,7 +30,7 @@ _MOST_ROWS = 300
 @declared
 class Choices(Record):
     kind: ClassVar[str] = "choices"
-    ranking: str = spec(Choice(("overall", *RANKINGS)), "Rank by", "", default="overall")
+    ranking: str = spec(Choice(tuple(RANKINGS)), "Rank by", "", default="overall")
     method: str = spec(Choice(tuple(METHODS)), "Method", "", default="least_change")
     gates: int = spec(Count(1, 50), "Most new gates", "How many to try.", default=6)
 
@@ -45,16 +44,21 @@ class Choosing(Section):
         self.forms = [self.choices]
 
 
-class AsAnOption(NamedTuple):
-    """For a button that keeps a suggestion, and leaves the design's blocks as they are."""
+class Keeping(NamedTuple):
+    """For a button that keeps a suggestion as an option, and leaves the design's blocks as they are."""
 
-    flow: Workflow
-    suggestion: Suggestion
+    fix: Fix
 
     @property
     def workflow(self) -> Workflow:
-        option = option_between(self.flow, self.suggestion.workflow, self.suggestion.title[:900])
-        return with_new_option(self.flow, option.replace(source="A suggestion, with illustrative numbers"))
+        return with_new_option(self.fix.design, self.fix.option)
+
+
+def _suggested(result: Assessment, assume: Assumptions, by: str) -> list[Fix]:
+    fixes = suggest(result, assume, by)
+    for fix in fixes:
+        _ = fix.condition, fix.requirements  # Worked out here, so that drawing them holds up no edit
+    return fixes
 
 
 class Suggestions(Choosing):
@@ -62,15 +66,11 @@ class Suggestions(Choosing):
     title = "Suggestions"
 
     def context(self) -> dict[str, Any]:
-        workspace, result, by = self.workspace, self.workspace.result, self.choices.record.ranking
-        by = "" if by == "overall" else by
-        return {
-            "choices": self.choices,
-            "suggested": workspace.background(suggest, result.value, workspace.assume.record, by)
-            if result.ready
-            else result,
-            "as_option": partial(AsAnOption, workspace.flow),
-        }
+        workspace, job, by = self.workspace, self.workspace.result, self.choices.record.ranking
+        suggested = (
+            workspace.background(_suggested, job.value, workspace.assume.record, by) if job.ready else job
+        )
+        return {"choices": self.choices, "suggested": suggested, "keeping": Keeping}
 
 
 def _allocation(flow: Workflow, method: str, free: frozenset[Address]) -> dict[str, Any]:
@@ -115,12 +115,8 @@ class Allocate(Choosing):
 
 def _placings(flow: Workflow, most: int, check: Assumptions) -> dict[str, Any]:
     plans = gate_plans(flow, most, check.catch, check.retries, check.false_alarm, check.check_cost)
-    fewest = fewest_to_target(plans)
-    return {
-        "plans": plans,
-        "fewest": fewest,
-        "plot": reliability.plans_plot(plans),
-    }
+    fewest = next((plan for plan in plans if plan.requirements[0].passed), None)
+    return {"plans": plans, "fewest": fewest, "plot": reliability.plans_plot(plans)}
 
 
 class PlaceGates(Choosing):

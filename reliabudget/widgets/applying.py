@@ -8,25 +8,25 @@ from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.screen import Screen
 
 
-class Suggestion(Protocol):
+class HasWorkflow(Protocol):
     @property
     def workflow(self) -> Workflow: ...
 
 
-class Offers:
+class Applying:
     """A button names its suggestion, which is looked up once the tab has caught up with what was just typed."""
 
     def __init__(self, editor: Editor, screen: Screen) -> None:
         self.editor, self.screen = editor, screen
         self.wanted: tuple[str, int] | None = None
         self._round = 0  # Ends with each suggestion that is applied, so a second click applies nothing.
-        self._on_show: dict[tuple[str, int], tuple[Workflow | Suggestion, str]] = {}
+        self._on_show: dict[tuple[str, int], tuple[Workflow | HasWorkflow, str]] = {}
         self._namesakes: Counter[str] = Counter()
 
     def clear(self) -> None:
         self._on_show, self._namesakes = {}, Counter()
 
-    def make(self, suggestion: Workflow | Suggestion, name: str, done: str = "Applied.") -> list[str | int]:
+    def make(self, suggestion: Workflow | HasWorkflow, name: str, done: str = "Applied.") -> list[str | int]:
         """The action of its button. `done` is said once it is taken."""
         self._namesakes[name] += 1
         self._on_show[name, self._namesakes[name]] = suggestion, done
