@@ -126,7 +126,7 @@ class Combination(Variant):
     def under(self, figures: dict[str, float]) -> "Combination":
         """The same with other figures, as when some guesses are moved."""
         moved = Combination(self.design, self.taken, self.steps)
-        moved.figures, moved.figures_today = figures, self.figures_today
+        moved.figures, moved.figures_today, moved.built = figures, self.figures_today, self.built
         return moved
 
     @property

@@ -40,7 +40,7 @@ def test_the_flow_is_legible_and_whole_at_any_width_and_in_print(page, report):
 @pytest.mark.parametrize(
     ("figure", "shows"),
     [
-        (".diagram", {"Support workspace", "It's a b & <c>", "for each"}),
+        (".diagram", {"Support desk", "It's a b & <c>", "for each"}),
         ("[data-chart=spend]", {"It's a b & <c>", "Model step"}),
         ("[data-chart=course]", {"Still on course", "No gates"}),
     ],

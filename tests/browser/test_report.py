@@ -44,7 +44,7 @@ def test_a_reader_ticks_options_and_moves_guesses_on_a_phone(browser, tmp_path):
     def shows(options, ends=None):
         design = by_hand(options, ends)
         for column, figures in (("figures", shown(design, options)), ("today", shown(by_hand((), ends), ()))):
-            cells = page.locator(f"tr:not([data-figure-row=wrong_action]) [data-view={column}]")
+            cells = page.locator(f"[data-view={column}]")
             expect(cells).to_have_text([re.compile(f"^([✓✗] )?{re.escape(each)}$") for each in figures])
         refusals = page.get_by_role("heading", name="Do not approve")
         expect(refusals).to_have_count(0 if rb.check(design) else 1)
@@ -105,3 +105,14 @@ def test_the_headline_follows_the_reader_and_nothing_moves_under_the_pointer(bro
             assert control.bounding_box()["y"] == pytest.approx(top, abs=1)
             colours.add(page.locator(".ask").evaluate("ask => getComputedStyle(ask).borderLeftColor"))
         assert len(colours) == 3
+
+
+def test_the_decision_prints_with_its_signature_on_one_page(browser, tmp_path):
+    """A4 is 680 by 1,009 pixels inside the report's margins."""
+    rb.save_report(rb.example("support-agent"), tmp_path / "report.html")
+    with offline_page(browser, width=680, height=1009) as page:
+        page.emulate_media(media="print")
+        page.goto((tmp_path / "report.html").as_uri())
+        expect(page.get_by_text("Signature")).to_be_in_viewport(ratio=1, timeout=5_000)
+        about, ask = (page.locator(each).bounding_box() for each in (".about", ".ask"))
+        assert about["y"] + about["height"] <= ask["y"]

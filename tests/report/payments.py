@@ -54,11 +54,12 @@ def by_hand(options, ends=None):
 
 
 def shown(design, options):
-    """Success, harm, and a month's spend, losses, total cost and hours."""
+    """Success, harm, wrong payments, and a month's spend, losses, total cost and hours."""
     result, fees = rb.evaluate(design), sum(x.monthly_cost for x in PAYMENTS.options if x.name in options)
     return [
         percent(result.success),
         percent(result.silent_failure + result.wrong_action + result.duplicate_action),
+        percent(result.wrong_action),
         amount(result.money.running_cost + fees, "EUR"),
         amount(result.money.losses, "EUR"),
         amount(result.money.running_cost + result.money.losses + fees, "EUR"),

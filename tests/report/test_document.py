@@ -89,7 +89,7 @@ def test_every_view_is_the_evaluation_of_that_design():
     assert len(views) == 12 * 27
     for options, ends, view in random.Random(0).sample(views, 40):
         design = by_hand(options, ends)
-        assert [each.lstrip("✓✗ ") for each in view["figures"][:6]] == shown(design, options)
+        assert [each.lstrip("✓✗ ") for each in view["figures"]] == shown(design, options)
         assert view["headline"].startswith("Do not approve") == (not rb.check(design))
 
 
@@ -202,7 +202,7 @@ def test_an_option_with_no_fixed_price_shows_its_running_cost_and_its_hours():
     more_hours = rb.evaluate(by_hand(["Review all"])).human_hours - rb.evaluate(PAYMENTS).human_hours
     price = payments().first_page.partition("Review all")[2][:90]
     assert "4,800 EUR" in price
-    assert number(more_hours) in price
+    assert number(round(more_hours, 1)) in price
 
 
 def test_adopting_the_choice_leaves_its_total_cost():

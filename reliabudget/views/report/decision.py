@@ -16,7 +16,7 @@ from reliabudget.design.options import group_of
 from reliabudget.design.record import specs
 from reliabudget.model.loops import work_of
 from reliabudget.views.report import wording
-from reliabudget.views.report.figures import Table
+from reliabudget.views.report.figures import Table, outcomes
 from reliabudget.words import amount, number, plural, short
 
 _MOST_OFFERED, _MOST_GUESSES, _MOST_RANGES, _MOST_SCENARIOS = 40, 3, 32, 7_000
@@ -48,9 +48,9 @@ def _nearest_first(found: Plan, marked: list[Combination]) -> list[Combination]:
     """The marked; then those one option away from the choice; then by what each costs beyond the frontier."""
 
     def distance(each: Combination) -> tuple[bool, bool, float, float]:
-        as_good = (x for x in found.frontier if x.figures["success"] >= each.figures["success"] - 1e-12)
+        as_good = (x for x in found.frontier if x.success >= each.success - 1e-12)
         return (
-            all(each is not other for other in marked),
+            each not in marked,
             len({*each.options} ^ {*found.choice.options}) > 1,
             round(each.total_cost - next(as_good, each).total_cost, 9),
             abs(each.total_cost - found.choice.total_cost),
@@ -79,7 +79,7 @@ class Decision:
             )
         self.plan = found = plan(flow.replace(options=options))
         self.table, self.today = Table(found), found.combinations[0]
-        self.choice = Candidate(found.choice)
+        self.choice = found.candidate
         work = max(_work(flow), _work(self.choice.design))
         self.is_heavy = work > _HEAVY_WORK
         self._safer = None if self.is_heavy else found.safer
@@ -122,7 +122,7 @@ class Decision:
     def price(self, option: Option) -> str:
         """What it adds when it is the only one taken."""
         alone = next(each for each in self.plan.combinations if each.options == (option.name,))
-        return self.table.price(alone, self.today)
+        return self.table.price(self.table.differences(alone, self.today))
 
     def key(self, names: Names) -> str:
         return _key(i for i, option in enumerate(self.options) if option.name in names)
@@ -152,23 +152,19 @@ class Decision:
         if best != each.options:
             return f"Of {tried}, the cheapest that passes{with_losses} takes {wording.taking(best)}.", best
         cheapest = f"Of {tried}, this is the cheapest that passes{with_losses.rstrip(',')}."
-        if stance == wording.APPROVE or at != self._stated or not safer:
+        is_safer = safer and at == self._stated and self._asks[safer.options].stance == wording.APPROVE
+        if stance == wording.APPROVE or not (safer and is_safer):
             return cheapest, None
-        if self._asks[safer.options].stance != wording.APPROVE:
-            return cheapest, None
-        more = self.table.amounts(safer)["total"] - self.table.amounts(each)["total"]
-        price = (
-            f", for {amount(more, self.plan.design.currency)} more {self.table.period} in all"
-            if more > 0
-            else ""
-        )
-        return f"{cheapest} Taking {wording.taking(safer.options)} would surely pass{price}.", safer.options
+        surely = f"{cheapest} Taking {wording.taking(safer.options)} would surely pass"
+        if (more := self.table.runs * (safer.total_cost - each.total_cost)) > 0:
+            surely += f", for {amount(more, self.plan.design.currency)} more {self.table.period} in all"
+        return f"{surely}.", safer.options
 
     def view(self, stated: Combination, at: Setting | None = None) -> View:
         at, names = at or self._stated, stated.options
-        each, today = (
-            (stated, self.today) if at == self._stated else (self.moved[names][at], self.moved[()][at])
-        )
+        each, today = stated, self.today
+        if at != self._stated:
+            each, today = self.moved[names][at], self.moved[()][at]
         if not each.passes:
             ask = wording.refusal(each, self._best[at] is not None, self.plan.design.currency)
         elif not stated.passes:
@@ -177,15 +173,9 @@ class Decision:
         else:
             ask = self._asks.get(names) or wording.without_range(names)
         instead, ticks = self._instead(each, at, ask.stance)
-        return View(
-            *ask,
-            out_of_runs(each.figures | {"success": self.table.amounts(each)["success"]}),
-            instead,
-            None if ticks is None else self.key(ticks),
-            self.table.totals(each, today),
-            self.table.figures(each),
-            self.table.changes(each, today),
-        )
+        key, differences = None if ticks is None else self.key(ticks), self.table.differences(each, today)
+        columns = self.table.totals(differences), self.table.figures(each), self.table.changes(differences)
+        return View(*ask, out_of_runs(outcomes(each)), instead, key, *columns)
 
     def lookup(self, most: int) -> dict[str, Any]:
         """For decision.js, by the numbers of the options ticked, and then by the setting of the guesses."""
@@ -196,13 +186,10 @@ class Decision:
             if built := self._built.get(each.options):
                 values[self.key(each.options)] = [wording.values_of(guess, built) for guess in self.guesses]
         offered = {option.name for option in self.options}
-        left_out = islice(self.plan.left_out.items(), most)
-        return {
-            "views": views,
-            "values": values,
-            "choice": self.key(self.plan.choice.options),
-            "stated": _key(self._stated),
-            "leftOut": {
-                self.key(names): short(why, 200) for names, why in left_out if offered.issuperset(names)
-            },
+        left_out = {
+            self.key(names): short(why, 200)
+            for names, why in islice(self.plan.left_out.items(), most)
+            if offered.issuperset(names)
         }
+        start = {"choice": self.key(self.plan.choice.options), "stated": _key(self._stated)}
+        return {"views": views, "values": values, "leftOut": left_out, **start}

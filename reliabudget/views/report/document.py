@@ -24,7 +24,7 @@ from reliabudget.analysis.paths import by_path
 from reliabudget.analysis.sentences import assumptions, caveats, notes
 from reliabudget.analysis.uncertainty import uncertainty
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import Block, ListOf, Option, Workflow
+from reliabudget.design.blocks import Block, Option, Workflow
 from reliabudget.design.edits import walk
 from reliabudget.design.files.disk import default_filename, write_atomically
 from reliabudget.design.files.writing import as_yaml
@@ -79,8 +79,7 @@ def _told(option: Option, currency: str) -> Iterator[str]:
     """Each of its changes, and the numbers of the blocks that it brings."""
     for change in option.changes:
         yield f"{described(change)}."
-        wrappers = ListOf().read([{**change.wrap, "steps": ()}]) if change.wrap else ()
-        for _, block in walk(Workflow(steps=change.before or change.after or change.replace or wrappers)):
+        for _, block in walk(Workflow(steps=change.brings)):
             if numbers := _numbers(block, currency):
                 yield f"{named(block.name)}. {numbers}."
 

@@ -3,104 +3,97 @@
 from reliabudget.advice.planning import Plan
 from reliabudget.advice.variants import Combination
 from reliabudget.analysis.fields import entry_label
-from reliabudget.analysis.metrics import METRICS, Metric, harm, human_hours, human_seconds, money_lost
+from reliabudget.analysis.metrics import METRICS, SUCCESS, Metric, human_seconds, money_lost, total_cost
 from reliabudget.design.blocks import OUTCOMES
-from reliabudget.words import amount, listed, number
+from reliabudget.words import amount, listed
 
-Amounts = dict[str, float]
+# For a row's change: what to call a fall, and a rise.
+_TOTALS = {
+    "spend": ("Spend saved", "New spend"),
+    "losses": ("Losses avoided", "Losses added"),
+    "human_hours": ("People’s time saved", "People’s time added"),
+}
+
+
+def outcomes(each: Combination) -> dict[str, float]:
+    """Its figures. A float may round success up to 1 though runs can fail, and that is undone."""
+    can_fail = any(each.figures[key] for key in OUTCOMES[1:])
+    return each.figures | {"success": min(each.success, 1 - 2**-53) if can_fail else 1}
 
 
 class Table:
     """Money and people's time are for a month, or for a run in a design with no `runs_per_month`."""
 
     def __init__(self, found: Plan) -> None:
-        self._flow = flow = found.design
-        self._fees = {option.name: option.monthly_cost for option in flow.options}
-        self.period = "a month" if flow.runs_per_month else "a run"
-        seconds = Metric("human_hours", "People’s seconds a run", "number")
-        self._time, self._unit = (
-            (METRICS[seconds.key], "hours") if flow.runs_per_month else (seconds, "seconds")
+        self._flow, self._currency = found.design, found.design.currency
+        self.runs, self.period, self._unit = found.design.runs_per_month or 1, "a month", "hours"
+        time = METRICS["human_hours"]
+        if not found.design.runs_per_month:
+            self.period, self._unit = "a run", "seconds"
+            time = Metric(time.key, "Human seconds a run", "number", human_seconds)
+        runs, period = self.runs, self.period
+        spend = Metric(
+            "spend", f"Spend {period}", "money", lambda flow, x: runs * x["cost"] + flow.monthly_cost
         )
-        amounts = [*map(self.amounts, found.combinations)]
-        self._has = {key for key in amounts[0] if any(each[key] for each in amounts)}
-        rows = [(METRICS["success"], ""), (METRICS["harm"], "wrong results and actions")]
-        if "spend" in self._has:
-            rows.append((Metric("spend", f"Spend {self.period}", "money"), "running and fixed"))
-        if "losses" in self._has:
-            rows.append((Metric("losses", f"Losses {self.period}", "money"), "at assumed prices"))
-        if {"spend", "losses"} <= self._has:
-            rows.append((Metric("total", f"Total cost {self.period}", "money"), "spend and losses"))
-        if "human_hours" in self._has:
-            rows.append((self._time, ""))
-        self.rows = {metric.key: (metric, note) for metric, note in rows}
-        for need in found.combinations[0].requirements:
-            bound = "at least" if need.metric.sign > 0 else "at most"
-            average = " on average" if need.metric.is_average else ""
-            self.rows[need.name] = need.metric, f"{bound} {need.figures(flow.currency)[1]}{average}"
+        losses = Metric("losses", f"Losses {period}", "money", lambda flow, x: runs * money_lost(flow, x))
+        total = Metric("total", f"Total cost {period}", "money", lambda flow, x: runs * total_cost(flow, x))
 
-    def amounts(self, each: Combination) -> Amounts:
-        flow, figures, runs = self._flow, each.figures, self._flow.runs_per_month or 1
-        spend = runs * figures["cost"] + flow.monthly_cost + sum(self._fees[name] for name in each.options)
-        losses = runs * money_lost(flow, figures)
-        can_fail = any(figures[key] for key in OUTCOMES[1:])
-        return {need.name: need.value for need in each.requirements} | {
-            "success": min(figures["success"], 1 - 2**-53)
-            if can_fail
-            else 1,  # A float may round it up to 1.
-            "harm": harm(figures),
-            "spend": spend,
-            "losses": losses,
-            "total": spend + losses,
-            "human_hours": (human_hours if flow.runs_per_month else human_seconds)(flow, figures),
-        }
+        self.rows = {"success": (SUCCESS, ""), "harm": (METRICS["harm"], "wrong results and actions")}
+        for need in found.combinations[0].requirements:
+            bound = f"at {'least' if need.metric.sign > 0 else 'most'} {need.figures(self._currency)[1]}"
+            self.rows[need.name] = need.metric, f"{bound} on average" if need.metric.is_average else bound
+        for metric, note in ((spend, "running and fixed"), (losses, "at assumed prices"), (time, "")):
+            if any(metric.of(each.built, each.figures) for each in found.combinations):
+                self.rows.setdefault(metric.key, (metric, note))
+            if metric is losses and {"spend", "losses"} <= self.rows.keys():
+                self.rows["total"] = total, "spend and losses"
+
+    def _amounts(self, each: Combination) -> dict[str, float]:
+        figures = outcomes(each)
+        return {key: metric.of(each.built, figures) for key, (metric, _) in self.rows.items()}
 
     def figures(self, each: Combination) -> list[str]:
         """A text for each row. Those held to a target or limit have a tick or a cross."""
-        amounts, currency = self.amounts(each), self._flow.currency
-        texts = {key: metric.shown(amounts[key], currency) for key, (metric, _) in self.rows.items()}
+        texts = {key: self.rows[key][0].shown(x, self._currency) for key, x in self._amounts(each).items()}
         for need in each.requirements:
-            texts[need.name] = f"✓ {texts[need.name]}" if need.passed else f"✗ {need.figures(currency)[0]}"
+            texts[need.name] = (
+                f"✓ {texts[need.name]}" if need.passed else f"✗ {need.figures(self._currency)[0]}"
+            )
         return [*texts.values()]
 
-    def _differences(self, each: Combination, today: Combination) -> Amounts:
-        """Rounding error counts as none."""
-        now, before = self.amounts(each), self.amounts(today)
-        return {
-            key: x - before[key] if abs(x - before[key]) > 1e-12 * max(1, x) else 0 for key, x in now.items()
-        }
+    def differences(self, each: Combination, today: Combination) -> dict[str, float]:
+        """For each row. Rounding error counts as none."""
+        now, then = self._amounts(each), self._amounts(today)
+        return {key: x - then[key] if abs(x - then[key]) > 1e-12 * max(1, x) else 0 for key, x in now.items()}
 
-    def changes(self, each: Combination, today: Combination) -> list[str]:
-        found, currency = self._differences(each, today), self._flow.currency
-        return [x.change(found[key], currency) if found[key] else "same" for key, (x, _) in self.rows.items()]
+    def changes(self, differences: dict[str, float]) -> list[str]:
+        return [
+            self.rows[key][0].change(x, self._currency) if x else "same" for key, x in differences.items()
+        ]
 
-    def price(self, each: Combination, today: Combination) -> str:
-        """What it adds to the spend and to people's time."""
-        found = self._differences(each, today)
-        parts = [self.rows["spend"][0].change(found["spend"], self._flow.currency)] if found["spend"] else []
-        if found["human_hours"]:
-            parts.append(f"{self._time.change(found['human_hours'])} {self._unit} of people’s time")
+    def price(self, differences: dict[str, float]) -> str:
+        """What they add to the spend and to people's time."""
+        parts = []
+        if spend := differences.get("spend"):
+            parts.append(self.rows["spend"][0].change(spend, self._currency))
+        if time := round(differences.get("human_hours", 0), 1):
+            parts.append(f"{self.rows['human_hours'][0].change(time)} human {self._unit}")
         return f"{listed(parts)} {self.period}" if parts else "no added cost"
 
-    def totals(self, each: Combination, today: Combination) -> list[tuple[str, str]]:
+    def totals(self, differences: dict[str, float]) -> list[tuple[str, str]]:
         """The new spend, apart from the losses avoided."""
-        found = self._differences(each, today)
-        spend, losses, time = found["spend"], found["losses"], found["human_hours"]
-        totals = {
-            "spend": ("New spend" if spend >= 0 else "Spend saved", amount(abs(spend), self._flow.currency)),
-            "losses": (
-                "Losses avoided" if losses <= 0 else "Losses added",
-                amount(abs(losses), self._flow.currency),
-            ),
-            "human_hours": (
-                f"People’s time {'added' if time >= 0 else 'saved'}",
-                f"{number(abs(time))} {self._unit}",
-            ),
-        }
-        return [(label, f"{text} {self.period}") for key, (label, text) in totals.items() if key in self._has]
+        found = []
+        for key, (lower, higher) in _TOTALS.items():
+            if (change := differences.get(key)) is not None:
+                size = self.rows[key][0].shown(abs(change), self._currency)
+                period = f"{self._unit} {self.period}" if key == "human_hours" else self.period
+                is_higher = change > 0 if key == "losses" else change >= 0
+                found.append((higher if is_higher else lower, f"{size} {period}"))
+        return found
 
     @property
     def prices(self) -> str:
         """Those that the losses rest on."""
-        costs, currency = self._flow.outcome_costs, self._flow.currency
-        prices = [f"“{entry_label(key)}” {amount(x, currency)}" for key, x in costs.items() if x]
+        costs = self._flow.outcome_costs
+        prices = [f"“{entry_label(key)}” {amount(x, self._currency)}" for key, x in costs.items() if x]
         return f"The losses rest on these assumed prices for one run: {listed(prices)}." if prices else ""

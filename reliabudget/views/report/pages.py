@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, PrefixLoader, StrictUndefined
 
 from reliabudget import words
 from reliabudget.analysis.compounding import horizon, typical_step
+from reliabudget.analysis.metrics import METRICS
 from reliabudget.analysis.sentences import sentences
 from reliabudget.design.blocks import OUTCOMES, Workflow
 from reliabudget.views.charts.plot import KIND_COLOURS, OUTCOME_COLOURS, Plot
@@ -45,7 +46,7 @@ def _environment() -> Environment:
     environment.filters.update({name: getattr(words, name) for name in filters.split()})
     environment.globals.update(
         OUTCOMES=OUTCOMES,
-        LABELS=words.LABELS,
+        METRICS=METRICS,
         place=_place,
         sentences=sentences,
         coin_flip=_coin_flip,
