@@ -43,11 +43,15 @@ from .design.repeats import assume_repeats as assume_repeats
 from .evidence.calibration import Calibration as Calibration, calibrate as calibrate
 from .evidence.drafting import draft_workflow as draft_workflow
 from .evidence.figures import Figure as Figure, runs_needed as runs_needed
-from .evidence.filled import Traced as Traced
 from .evidence.filling import (
     fill_steps as fill_steps,
 )
-from .evidence.grades import Grades as Grades, read_grades as read_grades
+from .evidence.kinds.grades import Grades as Grades, read_grades as read_grades
+from .evidence.kinds.results import (
+    SeveralSystems as SeveralSystems,
+    read_runs as read_runs,
+    read_systems as read_systems,
+)
 from .evidence.long_tasks import (
     Horizons as Horizons,
     decay_curve as decay_curve,
@@ -55,16 +59,12 @@ from .evidence.long_tasks import (
 )
 from .evidence.meltdown import Meltdowns as Meltdowns, meltdowns as meltdowns
 from .evidence.production import ProductionCheck as ProductionCheck
-from .evidence.reading import (
-    SeveralSystems as SeveralSystems,
-    read_runs as read_runs,
-    read_systems as read_systems,
-)
 from .evidence.regression import Regression as Regression, regression_gate as regression_gate
 from .evidence.release import ReleaseCheck as ReleaseCheck, check as check
 from .evidence.runs import Runs as Runs
 from .evidence.steps import read_steps as read_steps
-from .evidence.stress import stress_surface as stress_surface
+from .evidence.stress_surface import stress_surface as stress_surface
+from .evidence.traced import Traced as Traced
 from .model.simulation import simulate as simulate, step_load as step_load
 from .views.charts.mermaid import to_mermaid as to_mermaid
 from .views.report.document import save_report as save_report

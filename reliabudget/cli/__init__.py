@@ -16,7 +16,7 @@ from reliabudget.cli import checking, design, grades, measure, planning
 from reliabudget.cli.output import show
 from reliabudget.cli.reading import as_flags
 from reliabudget.design.errors import InputError
-from reliabudget.evidence.readers.questions import Question
+from reliabudget.evidence.reader.questions import Question
 
 
 @contextmanager

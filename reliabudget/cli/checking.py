@@ -71,7 +71,7 @@ def _against(
     steps: Path | None,
     margin: str | float,
 ) -> "rb.ProductionCheck":
-    from reliabudget.evidence.outcome_log import LOG
+    from reliabudget.evidence.kinds.outcomes import LOG
 
     if odd := [pair for pair in pairs if "=" not in pair]:
         raise InputError(f"--map takes a word and its outcome, such as AUTO=finished, not {quoted(odd[0])}.")

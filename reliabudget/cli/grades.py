@@ -32,8 +32,8 @@ def grades(
     from reliabudget.analysis.result import evaluate
     from reliabudget.design.files.disk import load, write_atomically
     from reliabudget.evidence.filling import fill_steps
-    from reliabudget.evidence.grades import read_grades
     from reliabudget.evidence.grading_sheet import HOW_TO_GRADE, empty_sheet, sheet_bytes
+    from reliabudget.evidence.kinds.grades import read_grades
 
     flow = load(file)
     if table:

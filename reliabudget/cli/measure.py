@@ -32,7 +32,7 @@ def measure(
     as_json: AsJson = False,
 ) -> None:
     """Measure pass^k and pass@k from eval results, or test them against a baseline."""
-    from reliabudget.evidence.reading import SeveralSystems, read_runs, read_systems
+    from reliabudget.evidence.kinds.results import SeveralSystems, read_runs, read_systems
     from reliabudget.evidence.regression import regression_gate
 
     options = {"errors": errors, "pass_mark": pass_mark, "totals": totals, **named_columns(column)}
@@ -75,7 +75,7 @@ def steps(
     from reliabudget.design.files.disk import load
     from reliabudget.evidence.drafting import draft_workflow
     from reliabudget.evidence.filling import fill_steps
-    from reliabudget.evidence.reading import read_runs
+    from reliabudget.evidence.kinds.results import read_runs
     from reliabudget.evidence.steps import read_steps
 
     if fill and not output:
@@ -103,7 +103,7 @@ def steps(
 
 
 def _read_baseline(path: Path, pick: str | None, pick_of_new: str | None, options: dict[str, Any]) -> "Runs":
-    from reliabudget.evidence.reading import SeveralSystems, read_runs
+    from reliabudget.evidence.kinds.results import SeveralSystems, read_runs
 
     try:
         return read_runs(path, pick=pick, **options)

@@ -8,7 +8,7 @@ from scipy.special import rel_entr
 from reliabudget.analysis.proportions import exact_interval
 from reliabudget.design.blocks import Work, Workflow
 from reliabudget.design.edits import walk
-from reliabudget.evidence.filled import naming
+from reliabudget.evidence.notes import naming
 from reliabudget.evidence.steps import as_steps, counts_by_block
 from reliabudget.words import named, percents_apart, plural
 

@@ -1,6 +1,7 @@
 """A measured chance with all that stands behind it, and the estimators that make one."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -103,10 +104,5 @@ def runs_needed(claim: float | str, confidence: float | str = 0.95, failures: in
     def supports(runs: int) -> bool:
         return bool(special.betaincc(allowed + 1, runs - allowed, rate) <= doubt)
 
-    too_few, enough = allowed, allowed + 1
-    while not supports(enough):
-        too_few, enough = enough, 2 * enough
-    while enough - too_few > 1:
-        middle = (too_few + enough) // 2
-        too_few, enough = (too_few, middle) if supports(middle) else (middle, enough)
-    return enough
+    candidates = range(allowed + 1, 2**62)
+    return candidates[bisect_left(candidates, True, key=supports)]

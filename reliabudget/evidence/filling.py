@@ -8,13 +8,14 @@ from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Block, Loop, Step, Workflow
 from reliabudget.design.edits import Address, rewrite, walk
 from reliabudget.design.estimate import CALIBRATED, MEASURED, Estimate
-from reliabudget.evidence.filled import Traced, naming
-from reliabudget.evidence.graded import fill_from_grades
-from reliabudget.evidence.grades import Grades
+from reliabudget.evidence.from_grades import fill_from_grades
+from reliabudget.evidence.kinds.grades import Grades
+from reliabudget.evidence.notes import naming
 from reliabudget.evidence.steps import ONLY_RAISED, as_steps, counts_by_block
+from reliabudget.evidence.traced import Traced
 from reliabudget.words import plural
 
-_UNMEASURED = "silent failures unmeasured"
+_UNMEASURED = "; silent failures unmeasured"
 
 
 @guarded
@@ -42,13 +43,13 @@ def fill_steps(flow: Workflow, steps: pd.DataFrame | Grades) -> Traced:
 def _fill_from_traces(flow: Workflow, steps: pd.DataFrame) -> Traced:
     names = dict.fromkeys(block.name for _, block in walk(flow) if isinstance(block, Step))
     counts, strangers = counts_by_block(steps, names)
-    raising = {name: rate_of_raising(*counts[name], steps) for name in names if name in counts}
+    raising = {name: no_raise(*counts[name], steps.attrs["source"]) for name in names if name in counts}
     at_odds = []
 
     def filled(_: Address, block: Block) -> Block:
         if not isinstance(block, Step) or block.name not in raising:
             return block
-        if block.loud.counts and raising[block.name].ends[0] > 1 - block.p.ends[0]:
+        if block.loud.counts and raising[block.name].ends[1] < block.p.ends[0]:
             at_odds.append(block.name)
         return _with_raises(block, raising[block.name])
 
@@ -71,36 +72,30 @@ def _fill_from_traces(flow: Workflow, steps: pd.DataFrame) -> Traced:
     return Traced(workflow, tuple(raising), unfilled, tuple(strangers), tuple(notes), (summary,))
 
 
-def rate_of_raising(failures: int, calls: int, steps: pd.DataFrame) -> Estimate:
-    origin = f"{steps.attrs['source']}: {failures:,} of {plural(calls, 'call')} raised"
-    return Estimate.counted(failures, calls, origin)
+def no_raise(failures: int, calls: int, source: str) -> Estimate:
+    """The chance that a call does not raise, which is the `p` of a step that never fails silently."""
+    origin = f"{source}: {failures:,} of {plural(calls, 'call')} raised{_UNMEASURED}"
+    return Estimate.counted(calls - failures, calls, origin)
 
 
-def no_raise(raising: Estimate) -> Estimate:
-    """The `p` of a step whose every failure raises."""
-    raised, calls = raising.counts or (0, 1)
-    return Estimate.counted(calls - raised, calls, f"{raising.origin}; {_UNMEASURED}")
-
-
-def _with_raises(step: Step, raising: Estimate) -> Step:
-    """The step with this rate of raising. Traces cannot see its silent failures, which keep their doubt and record."""
-    p, loud = step.p, step.loud
+def _with_raises(step: Step, traced: Estimate) -> Step:
+    """The step that raises as was traced. Its silent failures, which traces cannot see, keep their doubt and record."""
+    p, loud, raising = step.p, step.loud, 1 - traced
+    origin = traced.origin.removesuffix(_UNMEASURED)
     is_graded = p.basis == MEASURED and p.origin and _UNMEASURED not in p.origin
-    if loud.counts or (is_graded and loud == 1 and raising <= 1 - p):  # Its grades counted its errors.
+    if loud.counts or (is_graded and loud == 1 and traced >= p):  # Its grades counted its errors.
         return step
-    if p.basis == CALIBRATED and loud.origin == raising.origin:  # It took these traces, and then whole runs.
+    if p.basis == CALIBRATED and loud.origin.startswith(origin):  # It took these traces, and then whole runs.
         return step
-    silent = min(p.failures * (1 - loud), 1 - raising)
+    silent = min(p.failures * (1 - loud), traced)
     if not silent:
-        return step.replace(p=no_raise(raising), loud=1)
+        return step.replace(p=traced, loud=1)
     if not math.isclose(raising, (1 - p) * loud):
-        p = p.moved_to(max(0.0, 1 - raising - silent), p.basis, p.origin)
+        p = p.moved_to(max(0.0, traced - silent), p.basis, p.origin)
         # A few calls leave more doubt than the step may have had.
-        high, low = (max(0.0, 1 - end - silent) for end in raising.ends)
+        low, high = (max(0.0, end - silent) for end in traced.ends)
         if (ends := (min(low, p.ends[0]), max(high, p.ends[1]))) != p.ends:
             p = Estimate(p, range=ends, basis=p.basis, origin=p.origin)
     elif loud.origin or not raising:
         return step
-    return step.replace(
-        p=p, loud=Estimate(raising / (raising + silent), basis=MEASURED, origin=raising.origin)
-    )
+    return step.replace(p=p, loud=Estimate(raising / (raising + silent), basis=MEASURED, origin=origin))

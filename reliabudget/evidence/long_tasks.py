@@ -13,11 +13,9 @@ from reliabudget.design.arguments import guarded
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Count, argument
 from reliabudget.evidence.figures import Floats, K
-from reliabudget.evidence.formats.log import counted
-from reliabudget.evidence.noted import noted
-from reliabudget.evidence.readers.scores import amount
+from reliabudget.evidence.notes import WithNotes, counted, with_notes
 from reliabudget.evidence.runs import Runs
-from reliabudget.summary import Summarised
+from reliabudget.evidence.scores import amount
 from reliabudget.words import number, percent, plural
 
 _LEVELS = (0.5, 0.8)
@@ -25,7 +23,7 @@ _BY_LENGTH = ("tiny", "very short", "short", "medium", "long", "very long")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Horizons(Summarised):
+class Horizons(WithNotes):
     """The task lengths at which success is fitted to be 50% and 80%, in the unit of the runs' lengths.
 
     horizons: a row a `level`: `length`, a 95% interval from `low` to `high`, and if it is `extrapolated`.
@@ -49,9 +47,6 @@ class Horizons(Summarised):
             for r in self.horizons.to_dict("records")
         ]
         return [*rows, f"From {plural(self.tasks, 'task')}, {plural(self.trials, 'trial')}."]
-
-    def footnotes(self) -> tuple[str, ...]:
-        return self.notes
 
 
 @guarded
@@ -141,7 +136,7 @@ def decay_curve(runs: Runs, k: int = 1, bands: int = 5) -> pd.DataFrame:
             )
     if not rows:
         raise InputError(f"No task with a length in {runs.name} has {k} trials. Lower k or run more trials.")
-    return noted(pd.DataFrame(rows), [*notes, *runs.notes])
+    return with_notes(pd.DataFrame(rows), [*notes, *runs.notes])
 
 
 def _bands(tasks: pd.DataFrame, most: int) -> Iterator[tuple[str, float, pd.DataFrame]]:

@@ -13,14 +13,14 @@ import pandas as pd
 from reliabudget.design.errors import InputError
 from reliabudget.design.values import Amount, Count, argument
 from reliabudget.evidence.figures import Figure, mean_over_tasks
-from reliabudget.evidence.readers.calls import read_calls
-from reliabudget.evidence.readers.reader import Named
-from reliabudget.summary import Summarised
+from reliabudget.evidence.kinds.calls import read_calls
+from reliabudget.evidence.notes import WithNotes
+from reliabudget.evidence.reader.roles import Named
 from reliabudget.words import number, plural
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Meltdowns(Summarised):
+class Meltdowns(WithNotes):
     """The share of runs that melt down, as a `rate` whose tasks and trials are both runs.
 
     onsets: a row a `run`, with its number of `calls` and its `onset`, which is missing where it has none.
@@ -39,9 +39,6 @@ class Meltdowns(Summarised):
     def lines(self) -> list[str]:
         onset = [f"The median onset is at call {number(self.median_onset)}."] if self.median_onset else []
         return [self.rate.sentence, *onset]
-
-    def footnotes(self) -> tuple[str, ...]:
-        return self.notes
 
 
 def meltdowns(
@@ -100,7 +97,7 @@ def _tool_sequences(
     table = read_calls(source, filename, None, columns, needs_status=False)
     if not table.runs:
         raise InputError(
-            f"{table.name} does not say which run each call belongs to. Add a run column, or name one."
+            f"{table.source.name} does not say which run each call belongs to. Add a run column, or name one."
         )
     kinds = table.frame["kind"]
     is_tool = kinds == "tool" if (kinds == "tool").any() else kinds.isin(["", "code"])

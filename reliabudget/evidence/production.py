@@ -15,9 +15,9 @@ from reliabudget.analysis.proportions import exact_interval
 from reliabudget.design.blocks import OUTCOMES, Workflow
 from reliabudget.design.values import Probability, argument
 from reliabudget.evidence.departures import Departure, departures
-from reliabudget.evidence.filled import Traced
-from reliabudget.evidence.outcome_log import ANY, GROUPS, MEANINGS, OutcomeLog, Outcomes
+from reliabudget.evidence.kinds.outcomes import ANY, GROUPS, MEANINGS, OutcomeLog, Outcomes, runs_with
 from reliabudget.evidence.release import ReleaseCheck, release_check
+from reliabudget.evidence.traced import Traced
 from reliabudget.evidence.updating import updated_from
 from reliabudget.summary import Summarised
 from reliabudget.words import LABELS, listed, percent, percents_apart, plural, points
@@ -251,8 +251,7 @@ def _rates(
     """
     risk, total, rates = min(_EACH, FALSE_ALARMS / len(compared)), runs.total(), []
     for group in compared:
-        surely = sum(count for each, count in runs.items() if each <= group)
-        maybe = sum(count for each, count in runs.items() if each & group)
+        surely, maybe = runs_with(runs, group)
         is_certain = not any(chances[name] for name in ANY - group)  # Where a sum could fall just short of 1
         predicted = 1.0 if is_certain else min(1.0, math.fsum(chances[name] for name in group))
         low, high = exact_interval(surely, total, risk)[0], exact_interval(maybe, total, risk)[1]

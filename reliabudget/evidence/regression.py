@@ -12,8 +12,8 @@ from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import argument
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import Counts, Figure, K, all_of, mean_over_tasks
+from reliabudget.evidence.notes import WithNotes
 from reliabudget.evidence.runs import Runs, pass_hat_name
-from reliabudget.summary import Summarised
 from reliabudget.words import percent, plural, points
 
 FALSE_ALARMS = 0.05
@@ -25,7 +25,7 @@ _POWER_EVALS, _POWER_TASKS = 400, 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Regression(Summarised):
+class Regression(WithNotes):
     """pass^k `before` and `after`, on the tasks that have k trials in both.
 
     regressed: whether the `change` is a drop beyond noise, which is when `p_value` is at most 5%.
@@ -65,9 +65,6 @@ class Regression(Summarised):
 
     def table_rows(self) -> list[tuple[str, str]]:
         return [(str(row.task), f"{row.was} → {row.now}") for row in self.fell_most.head(5).itertuples()]
-
-    def footnotes(self) -> tuple[str, ...]:
-        return self.notes
 
 
 @guarded

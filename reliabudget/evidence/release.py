@@ -113,7 +113,7 @@ def check(
             raise InputError(f"{quoted(given[0])} has no use without real runs. Give those as against=.")
         return release_check(flow)
     # The readers are slow to import, and a release check has no need of them.
-    from reliabudget.evidence.outcome_log import read_log
+    from reliabudget.evidence.kinds.outcomes import read_log
     from reliabudget.evidence.production import check_against
 
     return check_against(flow, read_log(against, mapping=mapping, **columns), steps, margin)

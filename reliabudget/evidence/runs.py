@@ -11,8 +11,7 @@ from reliabudget.design.errors import InputError
 from reliabudget.design.values import argument
 from reliabudget.evidence.difficulty import Difficulty
 from reliabudget.evidence.figures import LEVEL, Counts, Figure, Floats, K, all_of, mean_over_tasks
-from reliabudget.evidence.noted import noted
-from reliabudget.summary import Summarised
+from reliabudget.evidence.notes import WithNotes, with_notes
 from reliabudget.words import plural
 
 ALL_PASS = "pass^k: all k trials pass"
@@ -26,7 +25,7 @@ def pass_hat_name(k: int) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Runs(Summarised):
+class Runs(WithNotes):
     """One system's results. Every figure is a mean over tasks, so each task weighs the same.
 
     by_task: a row a task, with its `trials` and `passes`, and its `length` and policy counts where known.
@@ -158,7 +157,7 @@ class Runs(Summarised):
             elif self.most_trials > 1:
                 figures = {FORECAST: self.forecast(k, level)} | figures
             rows += [{"k": k, "measure": measure, **figure.row} for measure, figure in figures.items()]
-        return noted(pd.DataFrame(rows), filter(None, [note, self.beyond_comparable, *self.notes]))
+        return with_notes(pd.DataFrame(rows), filter(None, [note, self.beyond_comparable, *self.notes]))
 
     @property
     def beyond_comparable(self) -> str:
@@ -192,9 +191,6 @@ class Runs(Summarised):
         k = min(int(self._column("trials").min()), K.most)
         figures = [*self.figures([1, k]), self.compliance, self.compliant_success]
         return [self.summary, *(each.sentence for each in figures if each is not None)]
-
-    def footnotes(self) -> tuple[str, ...]:
-        return self.notes
 
     def _mean(self, name: str, values: Floats, trials: int, level: float = 0.95, note: str = "") -> Figure:
         return replace(mean_over_tasks(name, values, trials, level, note), assumed=self.notes)

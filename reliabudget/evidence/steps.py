@@ -10,11 +10,11 @@ import pandas as pd
 
 from reliabudget.design.errors import InputError
 from reliabudget.design.estimate import LEVEL
+from reliabudget.evidence.kinds.calls import read_calls
+from reliabudget.evidence.kinds.results import read_runs
 from reliabudget.evidence.names import match_names
-from reliabudget.evidence.noted import noted
-from reliabudget.evidence.readers.calls import read_calls
-from reliabudget.evidence.readers.reader import Named
-from reliabudget.evidence.reading import read_runs
+from reliabudget.evidence.notes import with_notes
+from reliabudget.evidence.reader.roles import Named
 from reliabudget.progress import Progress
 
 ONLY_RAISED = "Traces show only the failures that raised. A step that gave a wrong answer reads as fine."
@@ -59,11 +59,11 @@ def read_steps(
     steps = steps.assign(within=by_name["within"].first(), passed_on=by_name["passed_on"].sum()).reset_index()
     steps = steps.astype({"name": str, "kind": str})
     success = None
-    if table.log and table.log.shape == "results":
+    if table.source.shape == "results":
         with suppress(InputError):  # Of several systems or scorers, the user picks one.
-            success = read_runs(table.log, filename=table.name).pass_hat(1, LEVEL)
+            success = read_runs(table.source).pass_hat(1, LEVEL)
     notes = (*table.notes, ONLY_RAISED)
-    return noted(steps, notes, source=table.name, runs=len(table.runs) or None, success=success)
+    return with_notes(steps, notes, source=table.source.name, runs=len(table.runs) or None, success=success)
 
 
 def as_steps(source: Any) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from timeit import timeit
 import numpy as np
 import pandas as pd
 
-from reliabudget.evidence.reading import read_runs
+from reliabudget.evidence.kinds.results import read_runs
 from tests.benchmarks.harness import markdown_table
 
 ROWS = 1_000_000

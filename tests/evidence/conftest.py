@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from reliabudget.evidence.reading import read_runs
+from reliabudget.evidence.kinds.results import read_runs
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "samples"
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from reliabudget.design.errors import InputError
-from reliabudget.evidence.reading import read_runs, read_systems
+from reliabudget.evidence.kinds.results import read_runs, read_systems
 
 
 def lines(*records):

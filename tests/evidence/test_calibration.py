@@ -5,7 +5,7 @@ from reliabudget.analysis.result import evaluate
 from reliabudget.design.blocks import Code, Gate, Loop, Model, Workflow
 from reliabudget.design.repeats import assume_repeats
 from reliabudget.evidence.calibration import calibrate
-from reliabudget.evidence.reading import read_runs
+from reliabudget.evidence.kinds.results import read_runs
 from reliabudget.words import points
 
 ONE_STEP = Workflow(steps=[Model("Agent", p=0.9)])

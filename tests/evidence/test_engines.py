@@ -5,14 +5,15 @@ import pandas as pd
 import pytest
 
 from reliabudget.design.errors import InputError
-from reliabudget.evidence.readers import sources, tally
-from reliabudget.evidence.reading import read_runs
+from reliabudget.evidence.formats import files
+from reliabudget.evidence.kinds.results import read_runs
+from reliabudget.evidence.reader import tally
 from reliabudget.evidence.steps import read_steps
 
 TASKS, TRIALS = 10, 300
 
 
-@pytest.fixture(scope="module", params=["polars", "duckdb", "dask"])
+@pytest.fixture(scope="module", params=["polars", "duckdb", pytest.param("dask", marks=pytest.mark.slow)])
 def in_engine(request):
     if request.param == "polars":
         yield lambda frame: pytest.importorskip("polars").from_pandas(frame).lazy()
@@ -36,7 +37,7 @@ def trials():
 
 
 def test_only_counts_leave_the_engine(in_engine, trials, monkeypatch):
-    monkeypatch.setattr(sources, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(files, "SAMPLE_ROWS", 100)
     collect, sizes = tally.collected, []
 
     def watched(*arguments):

@@ -7,8 +7,8 @@ import pytest
 
 from reliabudget.design.errors import InputError
 from reliabudget.evidence.formats import inspect_ai
-from reliabudget.evidence.readers.tables import zipfile
-from reliabudget.evidence.reading import SeveralSystems, read_runs, read_systems
+from reliabudget.evidence.formats.containers import zipfile
+from reliabudget.evidence.kinds.results import SeveralSystems, read_runs, read_systems
 from reliabudget.evidence.steps import read_steps
 
 HEADER = {"version": 2, "status": "success", "eval": {"model": "big"}}

@@ -5,10 +5,10 @@ from pytest import approx
 from scipy import special
 
 from reliabudget.design.errors import InputError
+from reliabudget.evidence.kinds.results import read_systems
 from reliabudget.evidence.long_tasks import decay_curve, task_horizons
 from reliabudget.evidence.meltdown import meltdowns
-from reliabudget.evidence.reading import read_systems
-from reliabudget.evidence.stress import stress_surface
+from reliabudget.evidence.stress_surface import stress_surface
 
 
 def success_at(minutes):

@@ -13,7 +13,7 @@ import reliabudget as rb
 from reliabudget.cli import commands
 from reliabudget.design.blocks import OUTCOMES
 from reliabudget.evidence import production
-from reliabudget.evidence.outcome_log import GROUPS, OutcomeLog, read_log
+from reliabudget.evidence.kinds.outcomes import GROUPS, OutcomeLog, read_log
 from reliabudget.evidence.production import check_against
 
 # 90% succeed, 6% go to a person and 4% end wrong.
@@ -54,7 +54,9 @@ def share_failed(monkeypatch):
     ("chances", "runs", "logged"),
     [(FIVE, 30, "every outcome"), ((0.2,) * 5, 300, "every outcome"), *((FIVE, 1_000, x) for x in AS_LOGGED)],
 )
-def test_a_true_design_fails_at_most_one_time_in_twenty_over_twelve_periods(share_failed, chances, runs, logged):
+def test_a_true_design_fails_at_most_one_time_in_twenty_over_twelve_periods(
+    share_failed, chances, runs, logged
+):
     assert share_failed(chances, [chances] * 12, runs, AS_LOGGED[logged]) <= 0.05
 
 
@@ -224,7 +226,10 @@ def test_a_bad_latest_week_fails_and_a_better_one_passes():
     bad = rb.check(FLOW, against=weeks(*[60] * 11, 100))
     assert (bool(bad), bad.direction, bad.table.direction.tolist()) == (False, "worse", ["", ""])
     assert bad.by_period.query("outcome == 'escalated'").observed.tolist() == [0.06] * 11 + [0.1]
-    assert [row["y"] for row in rb.charts.production(bad).to_dict()["datasets"]["periods"]][-2:] == [0.06, 0.1]
+    assert [row["y"] for row in rb.charts.production(bad).to_dict()["datasets"]["periods"]][-2:] == [
+        0.06,
+        0.1,
+    ]
     better = rb.check(FLOW, against=weeks(*[60] * 11, 20))
     assert (bool(better), better.direction) == (True, "better")
     assert rb.check(FLOW, against=weeks(100, *[60] * 11))
@@ -293,7 +298,9 @@ def test_the_target_and_limits_are_judged_too(needs):
 GATED = rb.Workflow(steps=[rb.Gate("Check", catch=0.9, retries=1, steps=[rb.Model("Draft", p=0.8)])])
 
 
-@pytest.mark.parametrize("flow", [FLOW, GATED, rb.Workflow(steps=[rb.Model("A", p=0.9), rb.Code("B", p=0.99)])])
+@pytest.mark.parametrize(
+    "flow", [FLOW, GATED, rb.Workflow(steps=[rb.Model("A", p=0.9), rb.Code("B", p=0.99)])]
+)
 def test_an_updated_design_gives_the_outcomes_of_a_graded_log_with_its_doubt(flow, tmp_path):
     log = {"success": 800, "escalated": 120, "wrong": 80}
     updated = rb.check(flow, against=log).updated().workflow
@@ -307,10 +314,14 @@ def test_an_updated_design_gives_the_outcomes_of_a_graded_log_with_its_doubt(flo
 @pytest.mark.parametrize("flow", [FLOW, GATED])
 @pytest.mark.parametrize("escalated", [30, 200])
 def test_a_log_that_cannot_see_harm_moves_escalations_and_never_hides_harm(flow, escalated):
-    updated = rb.check(flow, against={"finished": 1_000 - escalated, "escalated": escalated}).updated().workflow
+    updated = (
+        rb.check(flow, against={"finished": 1_000 - escalated, "escalated": escalated}).updated().workflow
+    )
     before, after = rb.evaluate(flow), rb.evaluate(updated)
     assert after.escalated == pytest.approx(escalated / 1_000, abs=1e-3)
-    assert after.success / (1 - after.escalated) == pytest.approx(before.success / (1 - before.escalated), abs=1e-3)
+    assert after.success / (1 - after.escalated) == pytest.approx(
+        before.success / (1 - before.escalated), abs=1e-3
+    )
 
 
 def test_an_update_takes_a_bad_latest_week_and_refuses_what_no_step_explains():
@@ -332,7 +343,9 @@ def test_the_command_exits_with_1_only_on_a_contradiction(tmp_path, monkeypatch)
     assert (run().exit_code, "--map A=MEANING" in run().output) == (2, True)
     assert run("--map", "A=finished", "--map", "B=escalated").exit_code == 0
     (tmp_path / "runs.csv").write_text("outcome,count\nfinished,9000\nescalated,1000\n")
-    assert [run(*more).exit_code for more in (["--margin", "5%"], ["-o", "new.yaml"], ["-o", "runs.csv"])] == [0, 1, 2]
+    assert [
+        run(*more).exit_code for more in (["--margin", "5%"], ["-o", "new.yaml"], ["-o", "runs.csv"])
+    ] == [0, 1, 2]
     assert rb.evaluate(rb.load("new.yaml")).escalated == pytest.approx(0.1)
     (tmp_path / "runs.csv").write_text("outcome,count\nA,940\nB,60\n")
     (tmp_path / "steps.csv").write_text("what,calls,failures\nAnswer,1000,940\n")

@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 import reliabudget as rb
 from reliabudget.cli import commands
-from reliabudget.evidence.outcome_log import GROUPS, read_log
-from reliabudget.evidence.readers.kinds import KINDS, layout_of, layouts
-from reliabudget.evidence.readers.questions import Question
+from reliabudget.evidence.kinds.layouts import layout_of, open_any
+from reliabudget.evidence.kinds.outcomes import GROUPS, read_log
+from reliabudget.evidence.reader.questions import Question
 
 
 def log(text, **options):
@@ -55,7 +55,12 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
         (runs, "id,status,was_correct\na,ok,yes\nb,ok,no", "was_correct", [(1, 2), (2, 2), (2, 2)]),
         (runs, "task,passed,Anzahl\na,yes,2\na,no,8", "Anzahl", [(2, 10), (1, 2)]),
         (steps, "step,status,hits\nfind,ok,90\nfind,error,10", "hits", [(10, 100), (1, 2)]),
-        (steps, "name,status,failed_check\nfind,ok,yes\nfind,ok,no", "failed_check", [(1, 2), (1, 2), (0, 2)]),
+        (
+            steps,
+            "name,status,failed_check\nfind,ok,yes\nfind,ok,no",
+            "failed_check",
+            [(1, 2), (1, 2), (0, 2)],
+        ),
         (steps, "name,calls,failures,timeouts\nfind,100,5,20", "timeouts", [(5, 20), (25, 100), (5, 100)]),
         (grades, "task,block,correct,times\n1,A,yes,2\n1,A,no,8", "times", [(2, 10), (1, 2)]),
         *((grades, TICKS.format(blank), "correct", [(4, 5), (4, 4)]) for blank in ("", "-")),
@@ -77,7 +82,11 @@ def test_a_question_names_its_column_and_each_answer_settles_it(read, text, colu
         (log, "escalated,count\n1,63\n0,1937", (63, 2_000)),
         (log, "day,completed,escalated,timeout\n1,500,40,200\n2,400,50,100", (390, 1_290)),
         (log, "completed,escalated,timeout\nyes,no,no\nno,no,yes\nno,yes,no", (2, 3)),
-        (log, rows("ticket,outcome,note,latency_ms", lambda i: f"{900 + i},done,Fine {i},{50 * i}", 9), (0, 9)),
+        (
+            log,
+            rows("ticket,outcome,note,latency_ms", lambda i: f"{900 + i},done,Fine {i},{50 * i}", 9),
+            (0, 9),
+        ),
         (log, "ticket_id,outcome,messages,cost\na,done,7,2\nb,escalated,12,3", (1, 2)),
         (steps, "week,step,status,requests\n1,a,ok,990\n1,a,error,10\n2,a,ok,995\n2,a,error,5", (15, 2_000)),
         (runs, "task_id,success,success_2,success_3\na,1,0,0\nb,1,1,0", (3, 6)),
@@ -96,7 +105,11 @@ def test_what_is_plain_is_used_or_passed_over_with_no_question(read, text, count
         (runs, "task,n,successes\nEverything,15,10\nrefund,4,3\nlookup,6,2\nsearch,5,5", 2),
         (runs, "task,passed\na,1\nb,0\nc,1\nd,1\nMoyenne,0.75", 6),
         (steps, "name,calls,failures\nfind,100,5\nsave,60,1\n合計,160,6", 4),
-        (steps, "name,calls,failures\nfind,100,5\nsave,60,1\nReads,160,6\npay,9,0\nmail,30,2\nWrites,39,2", 4),
+        (
+            steps,
+            "name,calls,failures\nfind,100,5\nsave,60,1\nReads,160,6\npay,9,0\nmail,30,2\nWrites,39,2",
+            4,
+        ),
         (log, "day,runs,escalated\n2026-03-01,100,4\n2026-03-02,300,10\nTypical,200,7", 4),
         (log, "day,outcome,count\n1,done,90\n1,escalated,9\n2,done,80\n2,escalated,5\nBoth,done,170", 6),
         (log, "week,runs,escalated\n,400,14\n1,100,4\n2,300,10", 2),
@@ -142,13 +155,13 @@ def test_a_command_asks_in_flags_that_can_be_pasted(command, text, tmp_path, mon
     ],
 )
 def test_a_table_is_recognised(text, kind):
-    assert layouts(text.encode())[0].kind.key == kind
+    assert layout_of(open_any(text.encode())).kind.key == kind
 
 
 def test_a_columns_role_can_be_changed():
-    [layout] = layouts(TICKETS.encode())
+    layout = layout_of(open_any(TICKETS.encode()))
     assert (layout.roles["outcome"], layout.roles["tickets"], layout.preview[0][1]) == ("outcome", "", "5000")
     options = layout.with_role({}, "tickets", "count")
     assert log(TICKETS, **options) == (5_000, 10_000)
-    options = layout_of(KINDS["log"], TICKETS.encode(), None, options).with_role(options, "tickets", "ignore")
+    options = layout_of(layout.table, layout.kind, options).with_role(options, "tickets", "ignore")
     assert log(TICKETS, **options) == (1, 2)

@@ -8,7 +8,7 @@ from pytest import approx
 from reliabudget.design.blocks import Model, Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.evidence.calibration import calibrate
-from reliabudget.evidence.reading import read_runs
+from reliabudget.evidence.kinds.results import read_runs
 from reliabudget.evidence.steps import read_steps
 
 

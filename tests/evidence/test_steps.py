@@ -9,7 +9,7 @@ from reliabudget.analysis.uncertainty import interval
 from reliabudget.design.blocks import Code, Gate, Model, Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.evidence.filling import fill_steps
-from reliabudget.evidence.grades import read_grades
+from reliabudget.evidence.kinds.grades import read_grades
 from reliabudget.evidence.steps import read_steps
 
 

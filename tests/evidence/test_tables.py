@@ -14,7 +14,7 @@ from pytest import approx
 
 import reliabudget as rb
 from reliabudget.design.errors import InputError
-from reliabudget.evidence.reading import SeveralSystems, read_runs, read_systems
+from reliabudget.evidence.kinds.results import SeveralSystems, read_runs, read_systems
 from reliabudget.progress import progress_of
 
 CLEAN = "task_id,trial,success\na,1,1\na,2,0\nb,1,1\nb,2,1\n"
@@ -283,7 +283,7 @@ def test_table_libraries_load_only_with_their_kind_of_table():
 def loaded():
     print([name for name in ("pyarrow.parquet", "openpyxl") if name in sys.modules])
 rb.evaluate(rb.example())
-print([name for name in sys.modules if name.startswith("reliabudget.evidence.readers")])
+print([name for name in sys.modules if name.startswith("reliabudget.evidence.reader")])
 rb.read_runs(b'{"task": "a", "ok": 1}'), rb.read_steps, loaded()
 rb.read_runs(b"task,ok\\na,1\\n"), loaded()"""
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

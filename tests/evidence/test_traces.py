@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from reliabudget.design.errors import InputError
+from reliabudget.evidence.kinds.results import read_runs
 from reliabudget.evidence.meltdown import meltdowns
-from reliabudget.evidence.reading import read_runs
 from reliabudget.evidence.steps import read_steps
 
 RUN = [(1, None, "clerk", "agent", False), (2, 1, "find", "tool", True), (3, 1, "find", "tool", False)]

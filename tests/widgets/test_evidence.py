@@ -148,7 +148,8 @@ def test_one_log_of_a_harness_measures_calibrates_fills_and_drafts():
 
 
 def test_files_that_are_dropped_one_after_another_meet():
-    designer = drop(drop(opened(), "runs.csv", RUNS), "runs.csv", RUNS.replace(b"4,3", b"4,0"))
+    runs = RUNS + b"D,4,4\nE,4,3\nF,4,1\n"
+    designer = drop(drop(opened(), "runs.csv", runs), "runs.csv", runs.replace(b"4,3", b"4,0"))
     assert "pass^1 went from 66.7% to 41.7%" in shown(designer)
     do(designer, "remove_file", "(2) runs.csv")
     assert rb.evaluate(take(drop(designer, "steps.csv", STEPS), "draft")).success == pytest.approx(2 / 3)

@@ -78,7 +78,7 @@ def from_bytes(data: bytes, filename: str, tell: Callable[[str], None] = warning
     if len(data) > MOST_BYTES:
         raise InputError(f"{filename}: {_TOO_BIG}")
     if suffix in (*SHEET_SUFFIXES, ".xls"):  # The reader of sheets says what is wrong with the last.
-        from reliabudget.evidence.readers.sheets import workflow_from_sheet  # pandas is slow to import
+        from reliabudget.evidence.kinds.sheets import workflow_from_sheet  # pandas is slow to import
 
         return workflow_from_sheet(data, filename, tell)
     try:

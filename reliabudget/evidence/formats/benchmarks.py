@@ -7,7 +7,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from reliabudget.evidence.formats.junit import without_repeats
-from reliabudget.evidence.formats.log import Format, Json, Log, counted, first, told_apart, unfinished
+from reliabudget.evidence.formats.log import Format, Json, Log, first, told_apart, unfinished
+from reliabudget.evidence.notes import counted
 
 _HARBOR_NAME_LENGTH = 32
 _EVALPLUS_PASSES = ("pass", "success")

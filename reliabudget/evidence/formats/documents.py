@@ -5,14 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.formats import benchmarks, inspect_ai, promptfoo, tau2_bench, tau_bench, traces
+from reliabudget.evidence.formats import benchmarks, inspect_ai, promptfoo, tau_bench, traces
 from reliabudget.evidence.formats.log import Format, Json, Log
 
-_FORMATS = (
-    *(inspect_ai.FORMAT, promptfoo.FORMAT, tau_bench.FORMAT, tau2_bench.FORMAT),
-    *benchmarks.FORMATS,
-    *traces.FORMATS,
-)
+_FORMATS = (inspect_ai.FORMAT, promptfoo.FORMAT, *tau_bench.FORMATS, *benchmarks.FORMATS, *traces.FORMATS)
 _RECORDS_TO_TELL_BY = 100  # An exporter may write logs and metrics before its first span.
 _RESULT_FIELDS = {"status", "outcome"}
 

@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from reliabudget.design.errors import InputError, quoted
+from reliabudget.evidence.formats.containers import MB, MOST_JSON_BYTES, check_size, json_values, open_archive
 from reliabudget.evidence.formats.log import (
-    MOST_JSON_BYTES,
     Call,
     Format,
     Json,
     Log,
-    counted,
-    json_values,
     told_apart,
     tool_call,
     trials_with_calls,
     unfinished,
 )
-from reliabudget.evidence.readers.tables import MB, check_size, open_archive
+from reliabudget.evidence.notes import counted
 from reliabudget.progress import Progress
 
 MOST_UNPACKED_BYTES = 4_000 * MB

@@ -11,8 +11,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.formats.log import MOST_DEPTH, Json, Log, counted, too_deep
-from reliabudget.evidence.readers.tables import MB, column_key
+from reliabudget.evidence.formats.containers import MB, MOST_DEPTH, too_deep
+from reliabudget.evidence.formats.log import Json, Log
+from reliabudget.evidence.notes import counted
+from reliabudget.evidence.text import column_key
 from reliabudget.progress import Progress
 
 MOST_XML_BYTES = 200 * MB

@@ -1,20 +1,14 @@
-"""What every format is read into, and the JSON that most are written in."""
+"""What every tool's file is read into, and how a field is found in its JSON."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.readers.tables import MB, check_size
-from reliabudget.progress import Progress
-from reliabudget.words import plural
+from reliabudget.evidence.notes import counted
 
-MOST_JSON_BYTES = 500 * MB
-MOST_DEPTH = 100
 ABSENT = object()
 
 Json = dict[str, Any]
@@ -23,8 +17,6 @@ Shape = Literal["table", "records", "results", "traces"]
 
 # How a call ended. One that "passed on" an error failed only because a step within it did.
 Status = Literal["ok", "failed", "passed on", "paused", "skipped", "unknown"]
-
-_SPACE = re.compile(r"\s*")
 
 
 class Call(NamedTuple):
@@ -63,11 +55,6 @@ class Format(NamedTuple):
     read: Callable[[list[Json]], Log]
 
 
-def counted(count: int, noun: str, fate: str) -> list[str]:
-    """A note on so many things, or none if there are none."""
-    return [f"{plural(count, noun)} {fate}"] if count else []
-
-
 def unfinished(found: int, planned: int) -> list[str]:
     fate = "missing, so the run did not finish. They are not counted, and may be the hardest."
     return counted(max(0, planned - found), "planned trial", fate)
@@ -79,43 +66,6 @@ def told_apart(names: Sequence[str], details: Sequence[Hashable]) -> list[str]:
     for name, detail in zip(names, details, strict=True):
         meanings[name].add(detail)
     return [f"{n} {detail}" if len(meanings[n]) > 1 else n for n, detail in zip(names, details, strict=True)]
-
-
-def too_deep(name: str) -> InputError:
-    return InputError(f"{name} is over the nesting limit of {MOST_DEPTH} levels.")
-
-
-def json_values(data: bytes, name: str, progress: Progress = lambda _: None) -> list[Any]:
-    """Each value in a JSON or JSON Lines file."""
-    check_size(name, len(data), MOST_JSON_BYTES, "JSON")
-    decoder, values = json.JSONDecoder(), []
-    try:
-        text, end = data.decode("utf-8-sig"), 0
-        while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            value, end = decoder.raw_decode(text, start)
-            values.append(value)
-            progress(end / len(text))
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text, or is cut short. Save it again as UTF-8.") from None
-    except json.JSONDecodeError as error:
-        rest = error.doc[error.pos :].rstrip()
-        cut = error.msg.startswith("Unterminated") or re.fullmatch(r"[\w.\\+-]*", rest)
-        found = quoted(rest[:20].partition("\n")[0])
-        cause = "is cut short" if cut else f"is not JSON at {found} ({error.msg})"
-        raise InputError(f"{name}, line {error.lineno}, column {error.colno}: the file {cause}.") from None
-    except RecursionError:
-        raise too_deep(name) from None
-    except ValueError as error:
-        raise InputError(f"{name} holds a number that is too long: {error}") from None
-    level = values
-    for _ in range(MOST_DEPTH):
-        inside = (
-            node.values() if type(node) is dict else node for node in level if type(node) in (dict, list)
-        )
-        level = [child for children in inside for child in children if type(child) in (dict, list)]
-    if level:
-        raise too_deep(name)
-    return values
 
 
 def at(holder: Any, path: str) -> Any:

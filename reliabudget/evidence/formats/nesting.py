@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from reliabudget.evidence.formats.log import Call, Calls, Status, counted
+from reliabudget.evidence.formats.log import Call, Calls, Status
+from reliabudget.evidence.notes import counted
 
 
 @dataclass(eq=False, slots=True)

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.formats.log import Format, Json, Log, counted, told_apart
-from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.formats.log import Format, Json, Log, told_apart
+from reliabudget.evidence.notes import counted
+from reliabudget.evidence.text import column_key
 from reliabudget.words import listed
 
 TABLE_KEYS = {"status", "score", "namedscores", "graderreason"}

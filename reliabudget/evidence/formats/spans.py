@@ -10,10 +10,11 @@ from functools import lru_cache, partial
 from typing import Any
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.formats.log import ABSENT, Calls, Format, Json, Log, Status, at, counted, first
+from reliabudget.evidence.formats.log import ABSENT, Calls, Format, Json, Log, Status, at, first
 from reliabudget.evidence.formats.nesting import Span, calls_among
-from reliabudget.evidence.readers.scores import Grade, grade, is_set
-from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.notes import counted
+from reliabudget.evidence.scores import Grade, grade, is_set
+from reliabudget.evidence.text import column_key
 
 _KINDS = {
     "model": "model llm chat chatmodel completion textcompletion generatecontent generation response",

@@ -50,7 +50,7 @@ class Upload:
     system: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     settings: Form[Settings] = field(default_factory=lambda: Form("settings", Settings("settings")))
-    layouts: Any = None  # What it could be, kept so that a large file is parsed once
+    table: Any = None  # What it holds, once it has been opened
     reading: Any = None  # The `uses.Reading` that is on show, to which its menus and answers refer
 
 

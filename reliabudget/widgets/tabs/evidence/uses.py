@@ -14,12 +14,12 @@ from reliabudget.evidence.calibration import calibrate
 from reliabudget.evidence.drafting import draft_workflow
 from reliabudget.evidence.figures import runs_needed
 from reliabudget.evidence.filling import fill_steps
-from reliabudget.evidence.grades import read_grades
-from reliabudget.evidence.outcome_log import MEANINGS, read_log
+from reliabudget.evidence.kinds.grades import read_grades
+from reliabudget.evidence.kinds.layouts import KINDS, Layout, layout_of, open_any
+from reliabudget.evidence.kinds.outcomes import MEANINGS, read_log
+from reliabudget.evidence.kinds.results import read_systems
 from reliabudget.evidence.production import ProductionCheck, check_against
-from reliabudget.evidence.readers.kinds import KINDS, Layout, layout_of, layouts
-from reliabudget.evidence.readers.questions import Options, Question
-from reliabudget.evidence.reading import read_systems
+from reliabudget.evidence.reader.questions import Options, Question
 from reliabudget.evidence.regression import regression_gate
 from reliabudget.evidence.runs import Runs, pass_hat_name
 from reliabudget.evidence.steps import read_steps
@@ -55,15 +55,15 @@ class Use(NamedTuple):
 
 
 def _read(file: Upload, key: str, options: Options, errors: str, mark: float | None) -> Reading:
-    found = file.layouts = file.layouts or layouts(file.data, file.name)
-    layout, source = found[0], found[0].log or file.data
-    if options or key not in ("", layout.kind.key):
-        layout = layout_of(KINDS[key or layout.kind.key], source, file.name, options)
+    table = file.table = file.table or open_any(file.data, file.name)
+    # A tool's file is parsed once. In a spreadsheet, the names that are given may move the header.
+    source = table if table.calls or table.shape != "table" else file.data
+    layout = layout_of(table, KINDS.get(key), options)
     key, contents = layout.kind.key, {}
     grading = {"errors": errors, "pass_mark": mark} if key == "runs" else {}
     try:
         contents[key] = _READERS[key](source, filename=file.name, **options, **grading)
-        if any(not each.headings for each in found[1:]) and key == "runs":  # A harness keeps its calls too.
+        if table.calls and key == "runs":  # A harness keeps its calls too.
             contents["steps"] = read_steps(source, filename=file.name)
     except Question as question:
         return Reading(layout, contents, question)
@@ -106,7 +106,7 @@ def _updated(check: ProductionCheck) -> Use:
 
 
 def _figures(flow: Workflow, runs: Runs, forecast: int) -> tuple[list[Any], dict[str, float], str, Plot]:
-    """The measured figures, what the design gives for those that it can, the tasks that its target takes, and a chart."""
+    """The measured figures, the design's own, the tasks that its target takes, and a chart."""
     ks = list(range(1, min(runs.comparable_k, 10) + 1))
     designed = dict(zip(map(pass_hat_name, ks), map(float, pass_hats(flow, ks)), strict=True))
     up_to = forecast if runs.comparable_k > 1 else 1
@@ -128,7 +128,7 @@ def _contents(file: Upload, workspace: Workspace) -> tuple[Any, dict[str, Any]]:
 
 
 def uses_of(file: Upload, others: list[Upload], workspace: Workspace) -> dict[str, Any]:
-    """The jobs for a file's part of the page. Where a use takes two files, the latest other one that fits is the second."""
+    """The jobs for a file's part of the page. A use that takes two files takes the latest other that fits."""
     background, flow, how = workspace.background, workspace.flow, file.settings.record
     read, own = _contents(file, workspace)
     beside = {key: each for other in others for key, each in _contents(other, workspace)[1].items()}

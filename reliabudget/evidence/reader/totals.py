@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Answer, Question
-from reliabudget.evidence.readers.scores import amount
-from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Answer, Question
+from reliabudget.evidence.scores import amount
+from reliabudget.evidence.text import column_key
 
 if TYPE_CHECKING:
-    from reliabudget.evidence.readers.reader import Kind
+    from reliabudget.evidence.reader.roles import Kind
 
 _TOTAL = r"(?i)(grand ?|sub-?)?totals?\W*"
 _SUMMARY = re.compile("(grand|sub)?totals?|sum|all(tasks)?|overall|average|avg|mean|median")
@@ -89,7 +89,7 @@ def _how_labels_look(labels: list["pd.Series[Any]"], rows: int) -> tuple[NDArray
     """Where most labels are numbered alike, as dates are: the rows that are so, and those that are not."""
     is_ordinary, stands_out = np.zeros(rows, bool), np.zeros(rows, bool)
     for column in labels:
-        patterns = column.str.replace(r"\d+", "0", regex=True).fillna("")
+        patterns = column.str.replace(r"-?\d+([.,]\d+)?", "0", regex=True).fillna("")
         usual = patterns.mode()[0]
         if "0" in usual and column.nunique() > 1 and 2 * (patterns == usual).sum() >= rows:
             is_ordinary |= (patterns == usual).to_numpy()

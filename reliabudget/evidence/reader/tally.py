@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.sources import collected
-from reliabudget.evidence.readers.tables import with_text
+from reliabudget.evidence.formats.files import collected
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.text import with_text
 from reliabudget.words import plural
 
 

@@ -11,15 +11,15 @@ import pandas as pd
 from reliabudget.design.blocks import HARMS, OUTCOMES
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Choice, argument
-from reliabudget.evidence.formats.log import counted
-from reliabudget.evidence.readers import periods
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Options, Question
-from reliabudget.evidence.readers.reader import IGNORE, Columns, Kind, Role, open_table, read_cells
-from reliabudget.evidence.readers.scores import COUNT, Grade, grade_or_none, is_count
-from reliabudget.evidence.readers.sources import Table
-from reliabudget.evidence.readers.tables import column_key
-from reliabudget.evidence.readers.tally import tally
+from reliabudget.evidence.formats.files import Table
+from reliabudget.evidence.kinds import periods
+from reliabudget.evidence.notes import counted
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Options, Question
+from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_table, read_cells
+from reliabudget.evidence.reader.tally import tally
+from reliabudget.evidence.scores import COUNT, Grade, grade_or_none, is_count
+from reliabudget.evidence.text import column_key
 from reliabudget.words import LABELS, listed
 
 Outcomes = frozenset[str]
@@ -73,6 +73,13 @@ class OutcomeLog:
     periods: dict[str, Counter[Outcomes]]
     meanings: dict[str, str]
     notes: list[str]
+
+
+def runs_with(runs: Counter[Outcomes], group: Outcomes) -> tuple[int, int]:
+    """How many runs surely had one of these outcomes, and how many may have."""
+    return sum(n for each, n in runs.items() if each <= group), sum(
+        n for each, n in runs.items() if each & group
+    )
 
 
 def _key(word: object) -> str:

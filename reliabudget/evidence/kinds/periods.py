@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from reliabudget.design.errors import quoted
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Answer, Question
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Answer, Question
 
 MOST_PERIODS = 999
 # Days are periods of their own in a log that is this short, or this busy. Otherwise they are too small to judge.

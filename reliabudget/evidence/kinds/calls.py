@@ -8,15 +8,16 @@ import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.evidence.formats import traces
-from reliabudget.evidence.formats.log import Call, Calls, Log, Status, counted
+from reliabudget.evidence.formats.files import Table
+from reliabudget.evidence.formats.log import Call, Calls, Status
 from reliabudget.evidence.formats.nesting import Span, calls_among
 from reliabudget.evidence.formats.spans import control_flow, error_type, kind_of, last_exception, moment
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Answer, Options, as_list
-from reliabudget.evidence.readers.reader import IGNORE, Columns, Kind, Role, open_table, read_cells
-from reliabudget.evidence.readers.scores import COUNT, Grade, amount, grade, is_set
-from reliabudget.evidence.readers.sources import Table
-from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.notes import counted
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Answer, Options, as_list
+from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_table, read_cells
+from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
+from reliabudget.evidence.text import column_key
 from reliabudget.progress import Progress
 
 
@@ -70,7 +71,6 @@ STEPS = Kind(
     may_be_counted=lambda cells: not cells.all_of("calls", "run", "trace", "span"),
     groups=("name",),
     words=("timeouts", "errors", "exceptions", "crashes"),
-    records="calls",
     arrange=_arrange,
 )
 
@@ -88,11 +88,10 @@ class CallTable(NamedTuple):
     runs: all the runs, of which some may make no call. It is empty if the source names none.
     """
 
-    name: str
+    source: Table
     frame: pd.DataFrame
     runs: list[str]
     notes: list[str]
-    log: Log | None
 
 
 def read_calls(
@@ -104,10 +103,12 @@ def read_calls(
 ) -> CallTable:
     """The calls in a source. With `needs_status`, only those that are known to have gone well or badly."""
     kind = STEPS if needs_status else replace(STEPS, needs=STEPS.needs[:1])
-    table = _opened(kind, source, filename, progress, options)
-    if table.log and table.log.calls:
-        found = table.log.calls({role: "".join(as_list(named)[:1]) for role, named in options.items()})
+    table = _with_spans(open_table(kind, source, filename, options, progress).whole())
+    if table.calls:
+        found = table.calls({role: "".join(as_list(named)[:1]) for role, named in options.items()})
         frame, runs, notes = _as_frame(found)
+    elif table.shape == "results":
+        raise InputError(f"{table.name} holds no calls. {STEPS.shape}")
     else:
         frame, runs, notes = _in_table(read_cells(kind, table, options), options, needs_status)
     for status, (noun, fate) in _LEFT_OUT.items():
@@ -122,7 +123,7 @@ def read_calls(
             frame = frame[~left_out]
     if frame.empty:
         raise InputError(f"{table.name} holds no calls: all were skipped or interrupted.")
-    return CallTable(table.name, frame, runs, notes, table.log)
+    return CallTable(table, frame, runs, notes)
 
 
 def _as_frame(found: Calls) -> tuple[pd.DataFrame, list[str], list[str]]:
@@ -131,17 +132,14 @@ def _as_frame(found: Calls) -> tuple[pd.DataFrame, list[str], list[str]]:
     return frame, [run for run in found.runs if run], list(found.notes)
 
 
-def _opened(
-    kind: Kind, source: Any, filename: str | None, progress: Progress | None, options: Options
-) -> Table:
+def _with_spans(table: Table) -> Table:
     """A tracing tool's table of spans is read as its JSON would be."""
-    table = open_table(kind, source, filename, options, progress).whole()
     tool = next((each for each in traces.FLAT if each.is_span(dict.fromkeys(table.headings))), None)
-    if not tool:
+    if table.calls or not tool:
         return table
     cells = pd.DataFrame({heading: table.text(heading) for heading in table.headings}).astype(object)
     records: list[Any] = cells.where(cells.notna(), None).to_dict("records")
-    return replace(table, log=tool.read(records))
+    return replace(table, calls=tool.read(records).calls)
 
 
 def _in_table(rows: Cells, options: Options, needs_status: bool) -> tuple[pd.DataFrame, list[str], list[str]]:

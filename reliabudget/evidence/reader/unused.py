@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from reliabudget.design.errors import quoted
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Answer, Options, Question
-from reliabudget.evidence.readers.scores import Grade, amount, grade_or_none, is_count
-from reliabudget.evidence.readers.tables import column_key, is_measure, words_of
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Answer, Options, Question
+from reliabudget.evidence.scores import Grade, amount, grade_or_none, is_count
+from reliabudget.evidence.text import column_key, is_measure, words_of
 
 if TYPE_CHECKING:
-    from reliabudget.evidence.readers.reader import Kind
+    from reliabudget.evidence.reader.roles import Kind
 
 GRADE_HEADING = re.compile("correct|score|grade|accura|pass|match|judge|reward|feedback|verdict|success")
 

@@ -10,10 +10,11 @@ from reliabudget.design.blocks import MOST_CORRELATION, Block, Check, Step, Work
 from reliabudget.design.edits import Address, rewrite, walk
 from reliabudget.design.errors import InputError, nearest, quoted
 from reliabudget.design.estimate import Estimate
-from reliabudget.evidence.filled import Traced, naming
-from reliabudget.evidence.grades import Grades
+from reliabudget.evidence.kinds.grades import Grades
 from reliabudget.evidence.names import match_names
+from reliabudget.evidence.notes import naming
 from reliabudget.evidence.repeat_rates import Tries, same_verdict, shared_difficulty, stopped_at_a_pass
+from reliabudget.evidence.traced import Traced
 from reliabudget.words import named, number, percent, plural
 
 _FEW_TASKS = 20

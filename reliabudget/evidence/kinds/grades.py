@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Choice, argument
-from reliabudget.evidence.formats.log import counted
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Answer
-from reliabudget.evidence.readers.reader import IGNORE, Kind, Role, open_table, read_cells
-from reliabudget.evidence.readers.scores import COUNT, Grade, grade_or_none
-from reliabudget.summary import Summarised
+from reliabudget.evidence.notes import WithNotes, counted
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Answer
+from reliabudget.evidence.reader.roles import IGNORE, Kind, Role, open_table, read_cells
+from reliabudget.evidence.scores import COUNT, Grade, grade_or_none
 from reliabudget.words import plural
 
 GRADES = Kind(
@@ -45,7 +44,7 @@ GRADES = Kind(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Grades(Summarised):
+class Grades(WithNotes):
     """Graded tries of a design's blocks, for `fill_steps`.
 
     rows: so many `tries` alike in `task`, `trial`, `block`, `correct`, `errored` and `flagged` (1, 0 or NaN).
@@ -61,9 +60,6 @@ class Grades(Summarised):
         tries = plural(self.rows["tries"].sum(), "graded try", "graded tries")
         blocks, tasks = (plural(self.rows[column].nunique(), column) for column in ("block", "task"))
         return [f"{self.name}: {tries} of {blocks}, on {tasks}."]
-
-    def footnotes(self) -> tuple[str, ...]:
-        return self.notes
 
 
 def read_grades(source: Any, *, filename: str | None = None, **options: Any) -> Grades:

@@ -1,7 +1,4 @@
-"""The one table reader. A column or row that could change the result is either used or asked about.
-
-Each kind of table is described by a `Kind`: `kinds` lists them.
-"""
+"""What a kind of table holds, and which column of a table plays each of its roles."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,11 +9,11 @@ import pandas as pd
 
 from reliabudget.design.errors import InputError, nearest, quoted
 from reliabudget.design.values import Choice, argument
-from reliabudget.evidence.readers import totals, unused
-from reliabudget.evidence.readers.cells import Cells
-from reliabudget.evidence.readers.questions import Options, Question, as_list
-from reliabudget.evidence.readers.sources import Records, Table, open_source, table_of
-from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.formats.files import Table, open_source
+from reliabudget.evidence.reader import totals, unused
+from reliabudget.evidence.reader.cells import Cells
+from reliabudget.evidence.reader.questions import Options, Question, as_list
+from reliabudget.evidence.text import column_key
 from reliabudget.progress import Progress
 
 Named = str | Sequence[str] | None
@@ -64,7 +61,6 @@ class Kind:
     groups: tuple[str, ...]
     words: Collection[str] = ()
     settings: tuple[str, ...] = ()
-    records: Records = "trials"
     arrange: Callable[[Table, Columns, Options], None] = lambda *_: None
 
     def known(self, options: Options) -> set[str]:
@@ -121,10 +117,8 @@ def open_table(
     if strangers := sorted(options.keys() - {*kind.roles, *kind.settings, "totals"}):
         hint = nearest(strangers[0], kind.roles)
         raise InputError(f"{quoted(strangers[0])} is not an option or a column's role. {hint}")
-    known = kind.known(options)
     try:
-        name, found = open_source(source, filename, known, progress)
-        return found if isinstance(found, Table) else table_of(found, name, kind.records, known)
+        return open_source(source, filename, kind.known(options), progress)
     except InputError as error:
         raise InputError(f"{error} {kind.shape}") from None
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.noted import noted
-from reliabudget.evidence.readers.scores import amount
-from reliabudget.evidence.readers.tables import column_key
-from reliabudget.evidence.readers.trials import FAULT_RATE, PERTURBATION
+from reliabudget.evidence.kinds.results import FAULT_RATE, PERTURBATION
+from reliabudget.evidence.notes import with_notes
 from reliabudget.evidence.runs import Runs
+from reliabudget.evidence.scores import amount
+from reliabudget.evidence.text import column_key
 
 
 def stress_surface(
@@ -43,7 +43,7 @@ def stress_surface(
         raise InputError("These runs hold several systems at one level. Pick one in read_systems.")
     shared = set.intersection(*({*runs.notes} for runs in systems.values()))
     notes = [n if n in shared else f"{label}: {n}" for label, runs in systems.items() for n in runs.notes]
-    return noted(surface.sort_values(list(names), ignore_index=True), notes)
+    return with_notes(surface.sort_values(list(names), ignore_index=True), notes)
 
 
 def _level(runs: Runs, names: list[str]) -> str:

@@ -19,14 +19,15 @@ from reliabudget.design.blocks import (
 from reliabudget.design.errors import FieldError, InputError, nearest, quoted
 from reliabudget.design.record import REQUIRED, Record, specs
 from reliabudget.design.values import Choice
-from reliabudget.evidence.readers.sheet_columns import (
+from reliabudget.evidence.formats.spreadsheets import read_spreadsheet
+from reliabudget.evidence.kinds.sheet_columns import (
     KNOWN_HEADINGS,
     ROW_TYPES,
     columns_of,
     currency_of,
     points_are_decimal,
 )
-from reliabudget.evidence.readers.tables import column_key, read_table, with_text
+from reliabudget.evidence.text import column_key, with_text
 
 _LISTS = [
     (kind, field, each.holds, each.default is REQUIRED)
@@ -75,7 +76,7 @@ def workflow_from_sheet(data: bytes, filename: str, tell: Callable[[str], None])
     note, and named to `tell`.
     """
     name = PurePath(filename).name
-    table = with_text(read_table(data, name, KNOWN_HEADINGS, keep_percent=True))
+    table = with_text(read_spreadsheet(data, name, KNOWN_HEADINGS, keep_percent=True))
     if len(table) > MOST_BLOCKS:
         raise InputError(f"{name}: its rows {TOO_MANY_BLOCKS}")
     columns = columns_of(table, name, tell)

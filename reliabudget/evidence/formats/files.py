@@ -2,7 +2,7 @@
 
 import os
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -12,25 +12,22 @@ import narwhals as nw
 import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.formats import documents, inspect_ai, junit, parquet, promptfoo
-from reliabudget.evidence.formats.log import MOST_JSON_BYTES, Json, Log, Shape, json_values
-from reliabudget.evidence.readers.tables import (
+from reliabudget.evidence.formats import documents, inspect_ai, junit, promptfoo
+from reliabudget.evidence.formats.containers import (
     MB,
+    MOST_JSON_BYTES,
     ZIP,
-    Known,
-    as_text,
     check_size,
-    column_key,
-    read_table,
-    refuse_old_workbook,
-    with_text,
+    json_values,
+    read_parquet,
 )
+from reliabudget.evidence.formats.log import Calls, Json, Log, Shape
+from reliabudget.evidence.formats.spreadsheets import read_spreadsheet, refuse_old_workbook
+from reliabudget.evidence.text import Known, as_text, column_key, with_text
 from reliabudget.progress import Progress, progress_of
 
 MOST_FILE_BYTES = 1_000 * MB
 SAMPLE_ROWS = 10_000  # Of a longer frame in another engine, so many are looked at to choose its columns.
-
-Records = Literal["trials", "calls"]
 
 _START_BYTES = 1_000
 _SPELLINGS_TO_TELL_BY = 200
@@ -41,17 +38,17 @@ class Table:
     """Rows under the source's own headings. The index of `frame` counts its `unit`s.
 
     engine: a long frame that stays in its own engine. `frame` is then only its first rows.
-    log: a tool's log that reads its own calls, and so has no rows here.
+    calls: reads the calls in a tool's log, as `Log.calls` does.
     """
 
     name: str
     frame: pd.DataFrame
     unit: str = "record"
-    notes: Sequence[str] = ()
-    shape: Shape = "table"
     format: str = "a table"
+    shape: Shape = "table"
+    notes: Sequence[str] = ()
     engine: Any = None
-    log: Log | None = None
+    calls: Callable[[Mapping[str, str]], Calls] | None = None
 
     @property
     def headings(self) -> list[str]:
@@ -90,22 +87,20 @@ def collected(frame: Any) -> pd.DataFrame:
     return table.reset_index(drop=True)
 
 
-def open_source(
-    source: Any, filename: str | None, known: Known, progress: Progress | None = None
-) -> tuple[str, Table | Log]:
-    """The source's name, and the table or the tool's log that it holds."""
-    if isinstance(source, Log):
-        return filename or "The log", source
+def open_source(source: Any, filename: str | None, known: Known, progress: Progress | None = None) -> Table:
+    """The table that a path, some bytes or a data frame holds. Its header is the row with most `known` headings."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, str | os.PathLike):
         name = Path(filename or source).name
         data = _file_bytes(Path(source), name)
     elif isinstance(source, bytes | bytearray | memoryview):
         name, data = Path(filename or "The file").name, bytes(source)
     else:
-        name = filename or "The table"
-        return name, _open_frame(source, name, known)
+        return _open_frame(source, filename or "The table", known)
     with progress_of(f"Reading {name}") as show:
-        return name, _open_file(data, name, known, progress or show)
+        found = _open_file(data, name, known, progress or show)
+    return found if isinstance(found, Table) else _table_of(found, name, known)
 
 
 def _open_frame(frame: Any, name: str, known: Known) -> Table:
@@ -156,7 +151,7 @@ def _container(start: bytes, size: int, name: str) -> Literal["parquet", "zip", 
 def _open_file(data: bytes, name: str, known: Known, progress: Progress) -> Table | Log:
     container = _container(data, len(data), name)
     if container == "parquet":
-        return Table(name, _numbered(parquet.read(data, name), known), "row", format="a Parquet file")
+        return Table(name, _numbered(read_parquet(data, name), known), "row", "a Parquet file")
     if container == "JSON":
         return documents.read(json_values(data, name, progress), name)
     if container == "XML":
@@ -165,24 +160,21 @@ def _open_file(data: bytes, name: str, known: Known, progress: Progress) -> Tabl
         return documents.read([document], name)
     if container == "zip" and b"xl/" not in data:
         raise InputError(f"{name} is a zip archive of another kind. Unpack it.")
-    frame = read_table(data, name, known, progress=progress)
+    frame = read_spreadsheet(data, name, known, progress=progress)
     if promptfoo.is_table(frame.columns):
         return promptfoo.read_table(with_text(frame))
-    return Table(name, frame, "row", format="a workbook" if container == "zip" else "a CSV file")
+    return Table(name, frame, "row", "a workbook" if container == "zip" else "a CSV file")
 
 
-def table_of(log: Log, name: str, wanted: Records, known: Known) -> Table:
-    """A log's trials or calls as a table."""
-    if wanted == "calls" and log.calls:
-        return Table(name, pd.DataFrame(), format=log.title, log=log)
-    if not (records := log.trials) or (wanted == "calls" and log.shape == "results"):
-        raise InputError(f"{name} holds no {wanted}.")
-    rows: Iterator[Json] = map(_flattened, records)
+def _table_of(log: Log, name: str, known: Known) -> Table:
+    if not log.trials:
+        raise InputError(f"{name} holds no trials.")
+    rows: Iterator[Json] = map(_flattened, log.trials)
     if log.shape == "traces":  # Spans have fields by the thousand, few of them in common.
         is_known = cache(lambda field: column_key(field) in known)
         rows = ({field: value for field, value in row.items() if is_known(field)} for row in rows)
     frame = _numbered(pd.DataFrame(rows, dtype=object), known)
-    return Table(name, frame, notes=log.notes, shape=log.shape, format=log.title)
+    return Table(name, frame, "record", log.title, log.shape, log.notes, calls=log.calls)
 
 
 def _flattened(record: Json, prefix: str = "") -> Json:

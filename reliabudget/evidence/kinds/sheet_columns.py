@@ -13,8 +13,8 @@ from reliabudget.design.blocks import KINDS, ListOf
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import Amount, Choice, Flag, Text
-from reliabudget.evidence.readers.scores import ungrouped
-from reliabudget.evidence.readers.tables import column_key
+from reliabudget.evidence.scores import ungrouped
+from reliabudget.evidence.text import column_key
 from reliabudget.words import listed
 
 ROW_TYPES: dict[str, type[Record]] = {**KINDS} | {
@@ -122,8 +122,8 @@ class Column(NamedTuple):
                 f"{quoted(text)} is ambiguous in a sheet that may use decimal commas. "
                 f"Write {number.replace('.', '')} or {decimal.replace('.', ',')}."
             )
-        number = ungrouped(number)
-        return number if worth == "1" else str(Decimal(repr(Amount().read(number))) * Decimal(worth))
+        value = float(number) if re.fullmatch(_MAYBE_THOUSANDS, number) else Amount().read(ungrouped(number))
+        return f"{(Decimal(repr(value)) * Decimal(worth)).normalize():f}"
 
     def _unknown_unit(self) -> InputError:
         return InputError(

@@ -1,5 +1,6 @@
 """A table's cells under the names of their roles, read with errors that give their place."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.readers.questions import Answer, Question
-from reliabudget.evidence.readers.scores import grade, meaning_of_p
-from reliabudget.evidence.readers.sources import Table
+from reliabudget.evidence.formats.files import Table
+from reliabudget.evidence.reader.questions import Answer, Question
+from reliabudget.evidence.scores import grade, meaning_of_p
 from reliabudget.words import plural
 
 
@@ -67,8 +68,10 @@ class Cells:
 
     def lookalikes(self, role: str) -> list[str]:
         """A note on names that were likely typed for one thing. They stay apart, since ids may differ so."""
-        names = pd.Index(self.frame[role].dropna().unique()).astype(str)
-        keys = names.str.normalize("NFKC").str.lower().str.replace(r"[\s\x00]+|\.$", "", regex=True)
+        names = self.frame[role].cat.categories
+        joined = "\uffff".join([*names.tolist(), ""])  # All are changed at once, for speed.
+        text = "".join(unicodedata.normalize("NFKC", joined).lower().replace("\0", "").split())
+        keys = pd.Index(text.replace(".\uffff", "\uffff").split("\uffff")[: len(names)], dtype=object)
         again = np.flatnonzero(keys.duplicated())
         if not len(again):
             return []

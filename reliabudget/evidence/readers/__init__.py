@@ -1,1 +1,0 @@
-"""Other programs' files and data frames, parsed into plain tables. Nothing here is loaded until one is read."""

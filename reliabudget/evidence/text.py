@@ -1,0 +1,56 @@
+"""Headings and cells as text, without the differences that mean nothing."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Known = Collection[str]  # The keys of the headings that a reader looks for
+
+_MEASURE = re.compile(
+    r"\b(costs?|price|amount|usd|eur|spend|tokens?|latency|duration|elapsed|ms|secs?|seconds|minutes|bytes|chars)\b"
+)
+
+
+def column_key(heading: object) -> str:
+    """What is left of a name without its case, spacing or unit: "Task ID" and "task_id" are one."""
+    text = unicodedata.normalize("NFKC", str(heading)).casefold()
+    return re.sub(r"(?<=.)\([^()]*\)\s*$|[\W_]", "", text)
+
+
+def words_of(heading: str) -> str:
+    """A heading as words in lower case: "avgCost_USD" is "avg cost usd"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
+
+
+def is_measure(heading: str) -> bool:
+    """Whether a heading names a cost or a length of time."""
+    return bool(_MEASURE.search(words_of(heading)))
+
+
+def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A column as trimmed text, with blanks missing. It is categorical, so each spelling is cleaned once."""
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        column = column.map(str, na_action="ignore")
+    codes, found = pd.factorize(column)
+    spellings = pd.Index(found).astype(str)
+    if spellings.str.contains(r"^ | $|^$|[^ -~]|\.0$").any():
+        spellings = spellings.str.replace("[\u00a0\u202f]", " ", regex=True).str.strip().str.normalize("NFC")
+        spellings = spellings.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+        merged, spellings = spellings.where(spellings != "").factorize()
+        codes = np.append(merged, -1)[codes]
+    return pd.Series(pd.Categorical.from_codes(codes, spellings, validate=False), column.index)
+
+
+def with_text(frame: pd.DataFrame, known: Known | None = None) -> pd.DataFrame:
+    """The frame with its `known` columns, or else all, `as_text`. No other column is left categorical."""
+    columns = [
+        as_text(column)
+        if known is None or column_key(heading) in known or column.dtype == "category"
+        else column
+        for heading, column in frame.items()
+    ]
+    return pd.DataFrame(dict(enumerate(columns)), frame.index).set_axis(frame.columns.map(str), axis=1)
