@@ -16,7 +16,7 @@ from reliabudget.design.files.shipped import NOTEBOOKS, example_names
 from reliabudget.design.files.writing import as_yaml
 from reliabudget.views.report.links import design_in, packed
 from tests.browser.harness import downloaded_by, in_firefox_too, offline_page, settled
-from tests.browser.using import box, button, designer_at, fill, press, row, shows
+from tests.browser.using import box, button, designer_at, press, row, shows
 from tests.web import figures
 from tests.web.hosting import ONE_FILE, SUB_FOLDER, hosting, with_worker
 from tests.worked_cases import CASES, design_of, expected_of
@@ -47,18 +47,43 @@ def address(request, host):
     return host.url if request.param == "served" else ONE_FILE.as_uri()
 
 
+def type_over(field, text):
+    """By real keys: in Firefox, Enter does not take what Playwright's `fill` put there."""
+    field.select_text()
+    field.press_sequentially(text)
+    field.press("Enter")
+
+
+def fill(widget, label, text):
+    type_over(box(widget, label), text)
+    settled(widget)
+
+
 def edit(designer):
     row(designer, "Read").click()
     settled(designer)
-    field = designer.locator(".inspector input[type=text][data-key$=' p']")
-    field.fill("99%")
-    field.press("Enter")
+    type_over(designer.locator(".inspector input[type=text][data-key$=' p']"), "99%")
     shows(settled(designer), EDITED)
 
 
 def saved(button, path):
     path.write_bytes(Path(downloaded_by(button)).read_bytes())
     return path
+
+
+def run_in_worker(page, host, code):
+    """The value of the code's last line, in the Python of a page that has drawn its Designer."""
+    runner = (
+        """handlers.python = async (code) => postMessage({ result: await pyodide.runPythonAsync(code) });"""
+    )
+    designer_at(page, with_worker(host, "python.html", lambda script: script + runner))
+    asking = """(code) => new Promise((resolve) => {
+      worker.onmessage = ({ data }) => resolve(data);
+      worker.postMessage(["python", code]);
+    })"""
+    answer = page.evaluate(asking, code)
+    assert "failure" not in answer, answer
+    return answer["result"]
 
 
 def visit_every_section(designer):
@@ -117,20 +142,10 @@ def test_every_screen_works_on_a_phone(page, address):
 
 @in_firefox_too
 def test_every_worked_case_has_the_same_figures(page, host):
-    runner = """
-    handlers.python = async (code) => (await host, postMessage({ result: pyodide.runPython(code) }));
-    """
-    designer_at(page, with_worker(host, "cases.html", lambda script: script + runner))
     flows = [*map(design_of, CASES), *map(rb.example, example_names())]
     texts = [as_yaml(flow) for flow in flows]
     code = f"{Path(figures.__file__).read_text()}\nimport json\njson.dumps([figures(each) for each in {texts!r}])"
-    asking = """(code) => new Promise((resolve) => {
-      worker.onmessage = ({ data }) => resolve(data);
-      worker.postMessage(["python", code]);
-    })"""
-    answer = page.evaluate(asking, code)
-    assert "failure" not in answer, answer
-    found = json.loads(answer["result"])
+    found = json.loads(run_in_worker(page, host, code))
     for text, theirs in zip(texts, found, strict=True):
         assert theirs == pytest.approx(figures.figures(text), abs=1e-9, rel=1e-12, nan_ok=True), text
     for case, flow, theirs in zip(CASES, flows, found, strict=False):
@@ -161,7 +176,7 @@ def test_links_that_cannot_open_say_why_and_run_nothing(page, host):
         packed(FLOW)[:-20]: "damaged",
         holding(b" " * 2**23): "too large",
         holding(b"steps: !!python/object/apply:print [hello]"): "is not read",
-        holding(b"steps: " + b"[" * 5_000): "deep",
+        holding(b"steps: " + b"[" * 5_000): "nesting limit",
     }
     for fragment, words in links.items():
         page.goto(f"{host.url}#{fragment}")  # After the first, only what follows the # changes.
@@ -208,10 +223,45 @@ share.report_html = endless
     press(designer, "Share")
     button(designer, "Download the report").click()
     expect(designer).to_have_class(re.compile("slow-to-answer"))
-    box(designer, "Design name").fill("Renamed")
-    box(designer, "Design name").press("Enter")
+    type_over(box(designer, "Design name"), "Renamed")
     expect(page).to_have_title(re.compile("Renamed"))
     expect(designer).to_have_attribute("aria-busy", "true")
+
+
+def test_garbage_is_collected_while_other_work_is_set_aside(page, host):
+    code = """
+import gc
+from functools import partial
+from threading import Event, Thread
+
+def deep_in(calls, work):
+    return [*map(lambda _: deep_in(calls - 1, work), [0])] if calls else work()
+
+def litter(depth):
+    going = Event()
+    going.set()
+    for turn in range(150):
+        deep_in(depth + turn % 7, going.wait)
+        for cycle in [[] for _ in range(5_000)]:
+            cycle.append(cycle)
+
+threads = [Thread(partial(litter, depth), daemon=True) for depth in (3, 20, 9)]
+for thread in threads:
+    thread.start()
+for thread in threads:
+    thread.join(100)
+gc.collect()
+"""
+    assert run_in_worker(page, host, code) < 3 * 150 * 5_000 / 10
+
+
+def test_a_browser_that_cannot_set_work_aside_still_does_it(page, host):
+    address = with_worker(host, "plain.html", lambda script: f"delete WebAssembly.Suspending;{script}")
+    designer = designer_at(page, f"{address}#{packed(FLOW)}")
+    edit(designer)
+    expect(designer.locator(".verdict")).to_contain_text("could be")
+    press(designer, "Share")
+    assert b"Draft" in Path(downloaded_by(button(designer, "Download the report"))).read_bytes()
 
 
 @pytest.mark.parametrize("notebook", sorted(NOTEBOOKS.glob("lesson-*.ipynb")), ids=lambda path: path.stem[:8])

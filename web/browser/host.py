@@ -56,13 +56,13 @@ def make(name: str, recipe: str, site: str) -> None:
     widget._screen.page_copy = lambda design: js.pageCopy(design).to_bytes()
     _post(name)
     gc.freeze()  # Modules live as long as the page, so no collection need go through them again.
-    gc.enable()
 
 
 def receive(name: str, message: str, buffers: Any) -> None:
     widget = _widgets[name]
     widget.receive(widget, json.loads(message), [each.to_bytes() for each in buffers])
     _post(name)
+    turns.collect_if_due()
 
 
 def _post(name: str) -> None:

@@ -3,6 +3,7 @@
 Each thread is a WebAssembly stack that the browser can set aside. Where it cannot, a thread runs to its end at once.
 """
 
+import gc
 import time
 from collections.abc import Callable
 from contextvars import Context
@@ -12,6 +13,16 @@ import js
 from pyodide.ffi import can_run_sync, create_proxy, run_sync
 
 _TURN_SECONDS = 0.008
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def collect_if_due() -> None:
+    """Collects garbage in full, in place of Python's own collections, which stay off.
+
+    Those read the frames of stacks that are set aside, and crash: https://github.com/pyodide/pyodide/issues/6464.
+    """
+    if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+        gc.collect()
 
 
 class Event:
@@ -31,6 +42,7 @@ class Event:
     def wait(self, timeout: float | None = None) -> None:
         if not timeout and time.monotonic() < self._turn_ends and (self._is_set or timeout == 0):
             return
+        collect_if_due()
         if can_run_sync():
             self._give_way(timeout)
         self._turn_ends = time.monotonic() + _TURN_SECONDS

@@ -44,6 +44,7 @@ async function startPython() {
   const pyodide = await startEngine();
   postMessage({ step: "numpy" });
   await install(pyodide, "libraries");
+  // Garbage is collected by turns.py, which says why.
   pyodide.runPython("import gc, importlib; gc.disable(); importlib.invalidate_caches(); import numpy");
   return pyodide;
 }
@@ -89,11 +90,5 @@ const handlers = {
   receive: async (...args) => onOwnStack((await host).receive, ...args),
 };
 
-self.onmessage = async ({ data: [name, ...args] }) => {
-  try {
-    await handlers[name](...args);
-  } catch (error) {
-    console.error(error);
-    postMessage({ failure: String(error.message ?? error).trim().split("\n").at(-1) });
-  }
-};
+self.onmessage = async ({ data: [name, ...args] }) => handlers[name](...args);
+self.onunhandledrejection = ({ reason }) => postMessage({ failure: String(reason.message ?? reason).trim().split("\n").at(-1) });
