@@ -84,6 +84,15 @@ def changed(record: R, key: str, value: Any) -> R:
     return record.replace(**{table: value})
 
 
+def _shown(key: str, value: Any, holds: Any) -> str:
+    """A fitted correlation, or the share that gave way to others, has more digits than a box has room for."""
+    if key == "share" and not (value.written or value.has_doubt):
+        return percent(value)
+    if value in (None, ""):
+        return ""
+    return f"{value:.4g}" if key == "correlation" else written(value, holds)
+
+
 def typed_fields(record: Record) -> list[str]:
     """The keys that a form has a control for: all but lists of blocks or parts."""
     return [key for key, each in specs(type(record)).items() if not isinstance(each.holds, ListOf)]
@@ -152,9 +161,7 @@ class Form(Generic[R]):
         if key == "p" and getattr(holds, "ranged", False):
             help += " Type 95%, 47/50, or for a guess 90% to 98%."
         default = self.repeats.get(entry or key) if value is None else None
-        text = (
-            "" if value in (None, "") else f"{value:.4g}" if key == "correlation" else written(value, holds)
-        )
+        text = _shown(key, value, holds)
         typed, problem = self.drafts.get(key, (text, ""))
         control = {Text: "wide", Flag: "tick", Choice: "choice"}.get(type(holds), "box")
         if key in ("note", "description") or "\n" in text:  # A box of one line would join them.

@@ -31,7 +31,7 @@ def questions_about(flow: Workflow, inspector: Inspector) -> dict[str, Any]:
     return {
         "steps": {b.name: b for b in blocks.values() if not b.groups and not isinstance(b, Loop)},
         "cycles": [
-            (at, block, form_at(at), a_few([step.name for step in block.groups[0]]))
+            (at, block, form_at(at), a_few([x.name for way, x in walk(block) if not (way[0] or x.groups)]))
             for at, block in blocks.items()
             if isinstance(block, Gate | ForEach)
         ],

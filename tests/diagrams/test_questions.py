@@ -71,6 +71,14 @@ def test_each_answer_is_one_action():
     )
 
 
+@pytest.mark.parametrize("typed", ["20", "20%", "0.2", " 20.0 "])
+def test_a_share_is_one_number_and_the_last_gives_way(typed):
+    designer = pasted("graph TD; q{q} --> a & b & c")
+    assert boxes(designer)["a"] == "33.3%"
+    do(designer, "set", *boxes(designer, "data-set")["a"], typed)
+    assert [boxes(designer)[name] for name in "abc"] == ["20%", "33.3%", "46.7%"]
+
+
 def test_an_answer_holds_for_every_copy_of_a_step_and_for_its_check():
     designer = pasted((CASES / "router-with-early-exit.mmd").read_text())
     do(designer, "done_by", "reply", "code")

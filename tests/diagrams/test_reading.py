@@ -177,6 +177,6 @@ def test_the_diagram_has_each_steps_figures():
     text = to_mermaid(
         rb.Workflow(target=0.81, steps=[rb.Model("Draft", p=0.9), rb.Code("Send", irreversible=True)])
     )
-    assert '["Draft<br/><small>Model step, 90%, uses 50% of the failure budget</small>"]' in text
+    assert '["Draft<br/>· Model step, 90%, uses 50% of the failure budget"]' in text
     assert "cannot be undone" in text
     assert "Success 90%, target 81%" in text

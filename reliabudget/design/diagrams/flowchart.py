@@ -16,6 +16,7 @@ MOST_CHARACTERS = 50_000  # As in Mermaid
 MOST_NODES = 200
 MOST_ARROWS = 500
 _LONGEST_NAME = 200
+SMALL_PRINT = "<br/>· "  # Starts our own. Where HTML labels are off, Mermaid shows any other tag as text
 
 _COMMENT = r"%%\{(?s:.*?)\}%%|%%.*"
 _PREAMBLE = re.compile(rf"\s*+(?:---[ \t]*\n(?P<front>(?:.*\n)*?)[ \t]*---[ \t]*\n)?+(?:\s|{_COMMENT})*+")
@@ -115,10 +116,12 @@ def _lines(label: str) -> tuple[str, ...]:
     label = label.strip().removeprefix('"').removesuffix('"')
     if label.startswith("`") and label.endswith("`"):
         label = re.sub(r"\*+|\b_+|_+\b", "", label[1:-1])
-    lines = []
-    for line in re.split(r"<[bh]r\s*/?>|</br>|\n|\\n", label.partition("<small>")[0] or label, flags=re.I):
+    label, lines = re.split(f"<small>|{SMALL_PRINT}", label)[0] or label, []
+    for line in re.split(r"<[bh]r\s*/?>|</br>|\n|\\n", label, flags=re.I):
         plain = re.sub(r"</?[a-zA-Z][^<>]*>|\bfa[bklrs]?:fa-[\w-]+", "", line)
-        plain = html.unescape(re.sub(r"(?<!&)#([a-zA-Z]\w*;)", r"&\1", re.sub(r"&?(#\d{1,7};)", r"&\1", plain)))
+        plain = html.unescape(
+            re.sub(r"(?<!&)#([a-zA-Z]\w*;)", r"&\1", re.sub(r"&?(#\d{1,7};)", r"&\1", plain))
+        )
         lines.append(short(" ".join(re.sub("[\x00-\x1f\x7f-\x9f]", " ", plain).split()), _LONGEST_NAME))
     return tuple(filter(None, lines))
 

@@ -17,6 +17,7 @@ from reliabudget.design.blocks import (
     Path,
     Workflow,
 )
+from reliabudget.design.diagrams.flowchart import SMALL_PRINT
 from reliabudget.design.edits import Address
 from reliabudget.words import of_the_budget, percent, plural
 
@@ -38,7 +39,7 @@ def _escaped(text: str) -> str:
 
 def _label(name: str, *facts: str) -> str:
     """Opening a diagram ignores small print, so the figures do not become part of the name."""
-    small_print = f"<br/><small>{_escaped(', '.join(facts))}</small>" if facts else ""
+    small_print = SMALL_PRINT + _escaped(", ".join(facts)) if facts else ""
     return f'"{_escaped(name)}{small_print}"'
 
 
