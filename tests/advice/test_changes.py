@@ -5,7 +5,6 @@ import random
 import pytest
 
 import reliabudget as rb
-from reliabudget.advice.comparison import comparison_rows
 from reliabudget.analysis.changes import changes
 from reliabudget.design import edits
 from reliabudget.design.blocks import Work
@@ -86,7 +85,7 @@ def test_money_has_its_currency_and_a_month_has_its_money_and_hours():
     compared = rb.compare(
         design(0.5, 36), design(0.7525, 72), design(1, 36, currency="EUR", runs_per_month=None)
     )
-    rows = {label: cells for label, *cells in comparison_rows(compared)}
+    rows = {label: cells for label, *cells in compared.rows()}
     assert rows["Running cost a run"][::2] == ["$0.50", "1 EUR"]
     assert rows["Running cost a month"] == ["$500", "$752 (+$252)", "not given"]
     assert rows["Money lost a month"][:2] == ["$2,000", "$2,000"]

@@ -1,6 +1,7 @@
 import pytest
 
 import reliabudget as rb
+from reliabudget.design.files.published import seen_for
 
 STEP = rb.Model("step", p=0.999)
 PAY = rb.Code("pay", p=0.99, irreversible=True)
@@ -39,7 +40,7 @@ def branch(*ways):
     ],
 )
 def test_a_fault_is_found_and_its_fix_clears_it(rule, steps):
-    [finding] = rb.review(rb.Workflow(target=0.5, steps=steps))
+    [finding] = rb.review(rb.Workflow(target=0.5, steps=steps), false_alarm=0)
     assert finding.rule == rule
     assert finding.place in finding.text
     assert rb.review(finding.fix.workflow) == []
@@ -57,6 +58,7 @@ def test_a_fault_is_found_and_its_fix_clears_it(rule, steps):
         [OK, rb.Gate("g", catch=0, steps=[PAY.replace(idempotent=True)])],
         [rb.Gate("tests", catch=1, source="exact comparison", steps=[STEP])],
         [STEP.replace(p=0.6)],
+        [rb.Gate("typical repeats are no fault", catch=0.9, steps=[STEP])],
     ],
 )
 def test_a_sound_design_has_no_findings(steps):
@@ -108,12 +110,11 @@ def test_no_fix_is_offered_that_makes_the_design_worse():
         assert "would not make the design better" in finding.remedy
 
 
-def test_alike_findings_become_one_that_lists_the_steps():
+def test_alike_findings_are_one_that_has_all_their_places():
     flow = rb.example("research-agent")
     _, spenders = rb.review(flow)
     assert spenders.places == tuple(step.name for step in flow.steps)
-    assert spenders.text.startswith("20 steps each take 49% of the failure budget: ")
-    assert all(step.name in spenders.text for step in flow.steps)
+    assert spenders.text.endswith("take 974% of the failure budget.")
     assert spenders.fix.title == "Halve the failures of each of 20 steps"
     assert spenders.fix.success_gained == pytest.approx(0.975**20 - 0.95**20)
 
@@ -150,14 +151,24 @@ def test_best_of_n_gives_way_to_a_valid_fallback():
 
 
 def test_an_editor_who_always_runs_claims_no_perfection_and_typical_repeats_are_no_source():
-    assert rules(rb.Revise("Editor", catch=1, false_alarm=1, fixes=0.5, steps=[STEP])) == []
+    assert rules(rb.Revise("Editor", catch=1, false_alarm=1, fixes=0.5, breaks=0.1, steps=[STEP])) == []
     [finding] = rb.review(rb.assume_repeats(rb.Workflow(steps=[STEP.replace(p=1)])))
     assert finding.rule == "unsourced_perfection"
 
 
-def test_a_fix_that_rests_on_retries_gives_both_figures():
-    flow = rb.Workflow(target=0.5, steps=[rb.Model("Step", p=0.97, repeat=12)])
-    [finding] = rb.review(flow)
-    gained = rb.evaluate(rb.assume_repeats(finding.fix.workflow)).success - rb.evaluate(flow).success
-    assert gained < finding.fix.success_gained - 0.05
-    assert f"as they usually do: success +{100 * gained:.1f} points" in finding.remedy
+def test_a_model_that_never_flags_right_work_is_doubted_until_that_is_measured():
+    judge = rb.Gate("Judge", catch=0.8, by="model", steps=[STEP])
+    [finding] = rb.review(rb.Workflow(steps=[judge]))
+    assert (finding.rule, finding.place, finding.fix) == ("flawless_judge", "Judge", None)
+    assert all(each.figures in finding.text for each in seen_for("false_alarm", "model"))
+    for sound in ({"by": "code"}, {"false_alarm": 0.1}, {"false_alarm": "0/200"}):
+        assert rules(judge.replace(**sound)) == []
+
+
+def test_a_critic_that_sends_right_work_back_is_doubted_until_it_says_what_that_breaks():
+    critic = rb.Revise("Critic", catch=0.7, false_alarm=0.2, fixes=0.5, steps=[STEP])
+    [finding] = rb.review(rb.Workflow(steps=[critic]))
+    assert (finding.rule, finding.place, finding.fix) == ("harmless_revision", "Critic", None)
+    assert all(each.figures in finding.text for each in seen_for("breaks", "model"))
+    for sound in ({"false_alarm": 0}, {"breaks": 0.1}, {"breaks": "0/50"}):
+        assert rules(critic.replace(**sound)) == []

@@ -8,6 +8,15 @@ from reliabudget.advice.placement import search_covers
 from reliabudget.analysis.outcomes import success
 
 
+def routed(hard):
+    easy = rb.Path("easy", share=0.8, steps=[rb.Model("m", p=0.99)])
+    return rb.Branch("b", paths=[easy, rb.Path("hard", share=0.2, steps=[rb.Model("m", p=hard)])])
+
+
+def textbook(flow):
+    return rb.assume_repeats(flow, 0, 0)
+
+
 def random_flow(seed, correlation=0):
     pick = random.Random(seed)
     makers = [
@@ -18,9 +27,10 @@ def random_flow(seed, correlation=0):
         lambda: rb.Code("pay", p=0.9, irreversible=True, idempotent=pick.choice([0, 0.9, 1])),
         lambda: rb.Approval("ok", catch=0.8, false_alarm=0.05),
         lambda: rb.Gate("old", catch=0.5, steps=[rb.Model("m", p=0.8)]),
+        lambda: routed(pick.uniform(0.2, 0.9)),
     ]
     return rb.Workflow(
-        correlation=correlation, steps=[pick.choices(makers, [3, 3, 1, 1, 1])[0]() for _ in range(5)]
+        correlation=correlation, steps=[pick.choices(makers, [3, 3, 1, 1, 1, 2])[0]() for _ in range(4)]
     )
 
 
@@ -47,13 +57,32 @@ def test_is_optimal_without_correlation(seed):
         assert rb.evaluate(placed).duplicate_action == 0
 
 
+def test_a_gate_goes_where_a_retry_helps_though_a_task_keeps_its_path():
+    """Drawn afresh, the branch would be the better place. But its hard tasks fail again."""
+    for redrawn, kinds in ((False, ["branch", "code", "gate"]), (True, ["gate", "code", "model"])):
+        steps = [
+            routed(0.05).replace(redrawn=redrawn),
+            rb.Code("pay", irreversible=True),
+            rb.Model("m", p=0.9),
+        ]
+        placed = rb.place_gates(textbook(rb.Workflow(steps=steps)), 1, catch=0.9)
+        assert [block.kind for block in placed.steps] == kinds
+
+
+def test_no_gate_holds_too_many_combinations_of_paths():
+    flow = rb.Workflow(steps=[routed(0.98)] * 14)
+    [gate] = (block for block in rb.place_gates(flow, 1, catch=0.9).steps if block.kind == "gate")
+    assert len(gate.steps) <= 12
+    assert "not proven" in search_covers(flow)
+
+
 def test_is_near_the_best_with_correlation():
     flow = random_flow(1, correlation=0.5)
     assert success(rb.place_gates(flow, 1, 0.8)) == pytest.approx(brute_force(flow, 1, catch=0.8), abs=2e-3)
 
 
 def test_splits_a_repeat_evenly():
-    placed = rb.place_gates(rb.example("chain"), count=5, catch=1, retries=1)
+    placed = rb.place_gates(textbook(rb.example("chain")), count=5, catch=1, retries=1)
     assert [gate.steps[0].repeat for gate in placed.steps] == [10] * 5
     assert round(rb.evaluate(placed).success, 3) == 0.955
 
@@ -79,7 +108,7 @@ def test_adds_no_gate_that_does_not_help():
 
 
 def test_a_million_repeats_keep_their_count():
-    flow = rb.Workflow(steps=[rb.Model("m", p=0.999999, repeat=10**6)])
+    flow = textbook(rb.Workflow(steps=[rb.Model("m", p=0.999999, repeat=10**6)]))
     placed = rb.place_gates(flow, 4, catch=0.9)
     assert sum(gate.steps[0].repeat for gate in placed.steps) == 10**6
     assert success(placed) > 0.7 > success(flow)

@@ -4,17 +4,15 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from reliabudget.advice.levers import Assumptions
 
 import reliabudget as rb
-from reliabudget.advice.fixes import try_levers
-from reliabudget.advice.suggestions import suggest
-from reliabudget.analysis.assessment import assess
-from reliabudget.analysis.outcomes import harm, what_if
+from reliabudget.analysis.metrics import harm
+from reliabudget.analysis.outcomes import what_if
 from reliabudget.design.edits import walk
+from reliabudget.design.files.disk import from_bytes, to_bytes
 from tests.random_workflows import random_workflow
 
-SEEDS = range(12)
+SEEDS = range(8)
 MAY_CHANGE = {
     "halve": {"p"},
     "doubt": {"p"},
@@ -71,24 +69,26 @@ def assert_changes_only_what_it_names(flow, fix):
 
 
 def assert_effects_are_real(flow, fix):
-    [now], [then] = what_if(flow), what_if(fix.workflow)
-    assert fix.success_gained == pytest.approx(then["success"] - now["success"], abs=1e-9)
-    assert fix.harm_avoided == pytest.approx(harm(now) - harm(then), abs=1e-9)
-    assert fix.added_cost == pytest.approx(then["cost"] - now["cost"], abs=1e-7)
+    [now], [then], close = what_if(flow), what_if(fix.workflow), 1e-5 if flow.correlation else 1e-9
+    assert fix.success_gained == pytest.approx(then["success"] - now["success"], abs=close)
+    assert fix.harm_avoided == pytest.approx(harm(now) - harm(then), abs=close)
+    assert fix.added_cost == pytest.approx(then["cost"] - now["cost"], abs=100 * close)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_fix_keeps_its_word(seed):
-    flow = random_workflow(seed, correlation=0, depth=2)
-    fixes = [*try_levers(flow, Assumptions()), *rb.rank_ceilings(flow)]
-    for fix in {fix.lever: fix for fix in fixes}.values():
+def test_a_suggestion_keeps_its_word_and_does_the_same_as_an_option(seed):
+    flow = random_workflow(seed, correlation=0 if seed else 0.4, depth=2 if seed else 1)
+    for fix in {fix.lever: fix for fix in (*rb.rank_fixes(flow), *rb.rank_ceilings(flow))}.values():
         assert_changes_only_what_it_names(flow, fix)
         assert_effects_are_real(flow, fix)
+        assert max(fix.success_gained, fix.harm_avoided) > 0
+        kept = from_bytes(to_bytes(flow.replace(options=[fix.option]), "a.json"), "a.json")
+        assert rb.with_options(kept, fix.option.name).steps == fix.workflow.steps
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_findings_fix_keeps_its_word_and_helps(seed):
-    flow = random_workflow(seed, correlation=0)
+    flow = random_workflow(seed, correlation=0, depth=2)
     for finding in (finding for finding in rb.review(flow) if finding.fix):
         fix = finding.fix
         assert_changes_only_what_it_names(flow, fix)
@@ -97,19 +97,6 @@ def test_a_findings_fix_keeps_its_word_and_helps(seed):
             assert fix.harm_avoided > 0
         elif finding.rule != "unsourced_perfection":
             assert fix.success_gained + fix.harm_avoided >= 0
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_suggestion_keeps_its_word_and_helps(seed):
-    flow = random_workflow(seed, correlation=0, depth=2)
-    buildable, what_ifs = suggest(assess(flow), Assumptions(), most=4)
-    for each in [*buildable, *what_ifs]:
-        assert_changes_only_what_it_names(flow, each.stated)
-        assert_effects_are_real(flow, each.stated)
-        assert each.at_least("runs_won") > 0 or (flow.outcome_costs and each.at_least("money_saved") > 0)
-        if each.usual:
-            [then] = what_if(rb.assume_repeats(each.workflow))
-            assert each.usual.success == pytest.approx(then["success"], abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -4,7 +4,7 @@ import reliabudget as rb
 
 
 def test_each_limit_is_judged_apart_from_success():
-    refund = rb.example("refund")
+    refund = rb.example("refund").replace(target=0.9)
     unapproved = refund.replace(
         steps=[s for s in refund.steps if s.kind != "approval"], limits={"wrong_action": "1%"}
     )
@@ -40,7 +40,7 @@ def test_a_month_in_runs_hours_and_money():
             rb.Code("pay", irreversible=True),
         ],
     )
-    assert rb.evaluate(flow).money == pytest.approx((2, 100, 20, 10, 1800, 10_800, 10_000))
+    assert rb.evaluate(flow).money[:7] == pytest.approx((2, 100, 20, 10, 1800, 10_800, 10_000))
 
 
 def test_comparison_says_what_changed():
@@ -73,7 +73,7 @@ def test_comparison_keeps_names_as_text_and_apart():
 
 def test_no_number_is_left_out_of_the_changes():
     [[added, *_]] = rb.compare(
-        rb.example("chain"), rb.example("chain-with-gates").replace(target=0.85)
+        rb.example("chain"), rb.example("chain-with-gates").replace(target=0.85, defaults={})
     ).changes.values()
     assert added == "Added gate “Check the stage” (catches 80% × 5), around 1 block"
     voted = rb.compare(

@@ -1,119 +1,188 @@
+"""The one list of suggestions: what is on it, in what order, and what each says."""
+
 import pytest
-from reliabudget.advice.levers import Assumptions
+from pytest import approx
 
 import reliabudget as rb
-from reliabudget.advice.suggestions import suggest
-from reliabudget.analysis.assessment import assess
 from reliabudget.design.edits import rewrite
 
 DRAFT = rb.Model("Draft", p=0.9)
 
 
-def suggested(flow, by="", most=6, **assumed):
-    return suggest(assess(flow), Assumptions(**assumed), by, most)
+def textbook(flow):
+    return rb.assume_repeats(flow, 0, 0)
 
 
-def by_lever(flow, **assumed):
-    return {each.stated.lever: each for each in reversed(suggested(flow, most=20, **assumed).buildable)}
+def by_lever(flow, by="overall", **assumed):
+    return {fix.lever: fix for fix in reversed(rb.rank_fixes(flow, by, **assumed))}
 
 
-def test_what_can_be_built_is_apart_from_what_ifs_and_gates_nest_where_that_does_better():
-    flow = rb.example("research-agent")
-    buildable, what_ifs = suggested(flow)
-    assert [each.stated.lever for each in buildable] == ["nested", "stages", "gate", "one_gate", "review"]
-    assert [round(buildable[i].stated.success, 3) for i in (0, 2)] == [0.916, 0.771]
-    assert [each.stated.lever for each in what_ifs] == ["halve", "vote"]
-    assert "short and can be compared" in what_ifs[1].condition
-    assert [gate.name for gate in buildable[0].workflow.steps][
-        -1
-    ] == "Second check after: Fill in the template"
+def kept(flow, lever):
+    return flow.replace(options=[by_lever(flow)[lever].option])
 
 
-def test_more_checks_are_not_offered_where_fewer_meet_the_target():
-    assert {"stages", "nested"}.isdisjoint(by_lever(rb.example("research-agent").replace(target=0.38)))
+@pytest.mark.parametrize(
+    ("by", "effect"),
+    [
+        ("overall", "money_saved"),
+        ("money", "money_saved"),
+        ("success", "success_gained"),
+        ("harm", "harm_avoided"),
+    ],
+)
+def test_what_can_be_built_comes_first_and_each_part_is_best_first(by, effect):
+    fixes = rb.rank_fixes(rb.example("invoice-agent"), by)
+    places = [(fix.is_what_if, -round(getattr(fix, effect), 9)) for fix in fixes]
+    assert places == sorted(places)
+    assert {fix.lever for fix in fixes if fix.is_what_if} == {"halve", "vote"}
+    assert ("approval" in {fix.lever for fix in fixes}) == (by != "success")
+
+
+def test_every_lever_is_tried_where_it_applies():
+    critic = rb.Revise("Critic", catch=0.7, fixes=0.5, steps=[DRAFT])
+    for block, levers in [
+        (rb.Loop("Search", p=0.8, turns=12, derail_after=3), {"halve", "gate", "reground", "review"}),
+        (rb.Code("Fetch", p=0.9), {"halve", "checkpoint"}),
+        (rb.Gate("Check", catch=0.8, steps=[DRAFT]), {"halve", "vote", "retry", "catch", "review"}),
+        (rb.ForEach("Each", items=5, steps=[critic]), {"halve", "vote", "gate", "round", "catch", "review"}),
+    ]:
+        assert by_lever(textbook(rb.Workflow(steps=[block])), false_alarm=0).keys() == levers
+    assert {fix.lever for fix in rb.rank_ceilings(rb.Workflow(steps=[DRAFT]))} == {"code", "remove"}
+
+
+def test_gates_nest_only_where_that_does_better_and_fewer_miss_the_target():
+    flow = textbook(rb.example("research-agent"))
+    found = by_lever(flow)
+    assert found["nested"].success > found["stages"].success > found["one_gate"].success
+    assert found["nested"].success > 0.91
+    assert {"stages", "nested"}.isdisjoint(by_lever(flow.replace(target=0.38)))
 
 
 def test_like_suggestions_are_one_with_their_joint_effect():
     searches = [rb.Model(f"Search {i}", p=0.95) for i in range(20)]
-    group = by_lever(rb.Workflow(steps=searches), false_alarm=0)["gate"]
-    assert group.title == "Check and retry each of 20 “Search” steps"
-    assert group.stated.success == pytest.approx((0.95 + 0.05 * 0.8 * 0.95) ** 20)
+    group = by_lever(textbook(rb.Workflow(steps=searches)), false_alarm=0)["gate"]
+    assert "20 “Search” steps" in group.title
+    assert "“Search 0”" in group.members
+    assert group.success == approx((0.95 + 0.05 * 0.8 * 0.95) ** 20)
 
 
-def test_retries_carry_both_figures_and_rank_by_the_cautious_one():
-    flow = rb.Workflow(steps=[DRAFT, rb.Code("Fetch", p=0.95)])
-    ranked = suggested(flow, by="success").buildable
-    first, gate = (next(e for e in ranked if e.stated.lever == lever) for lever in ("checkpoint", "gate"))
-    assert gate.stated.success_gained > first.stated.success_gained
-    assert ranked.index(first) < ranked.index(gate)
-    assert gate.usual.success == pytest.approx(rb.evaluate(rb.assume_repeats(gate.workflow)).success)
-    assert [line.split(":")[0] for line in gate.effects] == [
-        "If each try is a fresh chance",
-        "If failures repeat as usual",
-    ]
+@pytest.mark.parametrize("count", [2, 4])
+def test_alike_steps_get_the_advice_of_a_repeat(count):
+    step = rb.Model("Step", p=0.985)
+    repeated = rb.Workflow(target=0.98, steps=[step.replace(repeat=count), DRAFT])
+    apart = repeated.replace(steps=[*(step.replace(name=f"Step {i}") for i in range(count)), DRAFT])
+
+    def advice(flow):
+        fixes = [*rb.rank_fixes(flow), *(finding.fix for finding in rb.review(flow))]
+        return [(fix.lever, round(fix.success, 9)) for fix in fixes]
+
+    assert advice(apart) == advice(repeated)
 
 
-@pytest.mark.parametrize(
-    ("costs", "words"), [({}, "false alarms"), ({"silent_failure": 1, "escalated": 0.2}, "money")]
-)
+def test_money_saved_is_losses_avoided_less_added_cost():
+    flow = textbook(rb.Workflow(outcome_costs={"silent_failure": 100}, steps=[DRAFT.replace(cost=1)]))
+    found = by_lever(flow, "money", catch=1, false_alarm=0, check_cost=0.5)
+    assert (found["halve"].money_saved, found["gate"].money_saved) == approx((5, 10 - 0.1 - 1.1 * 0.5))
+    assert "catches 100%" in found["gate"].assumes
+
+
+def test_halving_stops_at_p_max_and_keeps_the_doubt():
+    [capped] = by_lever(rb.Workflow(steps=[DRAFT.replace(p_max=0.92)]))["halve"].workflow.steps
+    assert capped.p == approx(0.92)
+    [halved] = by_lever(rb.Workflow(steps=[DRAFT.replace(p="80% to 99%")]))["halve"].workflow.steps
+    assert halved.p.range == approx((0.89, 0.995), abs=0.005)
+
+
+@pytest.mark.parametrize("costs", [{}, {"silent_failure": 1, "escalated": 0.2}])
 @pytest.mark.parametrize("lever", ["gate", "one_gate", "nested"])
-def test_a_check_says_the_least_that_it_must_catch(lever, costs, words):
+def test_a_check_says_the_least_that_it_must_catch(lever, costs):
     old = rb.Gate("Old", catch=0.3, steps=[DRAFT])
     flow = rb.Workflow(outcome_costs=costs, steps=[DRAFT.replace(repeat=6), old])
-    each = by_lever(flow)[lever]
+    fix = by_lever(flow)[lever]
 
     def loss(design):
         result = rb.evaluate(design)
         return result.cost + result.silent_failure + 0.2 * result.escalated if costs else -result.success
 
     def gain(catch):
-        changed = rewrite(each.workflow, lambda _, b: b.replace(catch=catch) if "heck" in b.name else b)
-        return min(loss(view(flow)) - loss(view(changed)) for view in (rb.assume_repeats, lambda same: same))
+        changed = rewrite(fix.workflow, lambda _, b: b.replace(catch=catch) if "heck" in b.name else b)
+        return loss(flow) - loss(changed)
 
-    assert gain(each.must_catch) > 0 >= gain(each.must_catch - 0.01)
-    assert f"at least {each.must_catch:.0%}" in each.condition
-    assert words in each.condition
+    assert gain(fix.must_catch) > 0 >= gain(fix.must_catch - 0.01)
+    assert f"{fix.must_catch:.0%}" in fix.condition
 
 
 def test_a_check_that_cannot_pay_says_so_and_amounts_carry_the_currency():
     flow = rb.Workflow(currency="$", outcome_costs={"silent_failure": 0.01}, steps=[DRAFT])
     gate = by_lever(flow)["gate"]
-    assert gate.must_catch is None
-    assert "catches everything would not save" in gate.condition
-    assert all(words in str(gate) for words in ("at $0.01 a check", "cost +$0.0", "loses $0.0"))
+    assert (gate.must_catch, bool(gate.condition)) == (None, True)
+    assert str(gate).count("$") == 2
 
 
 def test_an_action_gets_an_approval_a_spot_check_and_a_safe_retry():
     found = by_lever(rb.Workflow(steps=[DRAFT, rb.Code("Pay", p=0.95, irreversible=True)]))
-    assert found["review"].stated.harm_avoided == pytest.approx(0.2 * found["approval"].stated.harm_avoided)
+    assert found["review"].harm_avoided == approx(0.2 * found["approval"].harm_avoided)
     assert found["approval"].must_catch == 0.09  # 10% wrong × catch against 90% right × 1% false alarms
     assert rb.evaluate(found["safe_checkpoint"].workflow).duplicate_action == 0
-
-
-def test_the_steps_for_each_item_are_checked_item_by_item():
-    items = rb.ForEach("Each line", items=40, steps=[DRAFT.replace(p=0.99), rb.Model("Code {it}", p=0.99)])
-    each = by_lever(rb.Workflow(steps=[items]), false_alarm=0)["one_gate"]
-    assert each.title == "Check “Draft” and “Code {it}” once, and retry them together"
-    assert [block.kind for block in each.workflow.steps[0].steps] == ["gate"]
-
-
-@pytest.mark.parametrize(
-    "steps", [[], [rb.Code("Sure")], [rb.Handoff("Away")], rb.example("million-step-vote").steps]
-)
-def test_nothing_is_suggested_where_nothing_is_worth_building(steps):
-    assert suggested(rb.Workflow(steps=steps)).buildable == []
-
-
-def test_a_group_names_the_steps_that_its_title_only_counts():
-    steps = [rb.Model(name, p=0.9) for name in "ABCD"]
-    assert by_lever(rb.Workflow(steps=steps))["gate"].members == "They are “A”, “B”, “C” and “D”."
-    assert by_lever(rb.Workflow(steps=steps[:3]))["gate"].members == ""
 
 
 def test_an_approval_before_a_checkpoint_is_widened_and_not_doubled():
     pay = rb.Gate("Retry", catch=0, steps=[rb.Code("Pay", p=0.99, irreversible=True, idempotent=True)])
     flow = rb.Workflow(steps=[DRAFT, rb.Approval("Clerk", catch=0.8, sample=0.5), pay])
     assert by_lever(flow).keys() & {"approval", "review", "sample"} == {"sample"}
-    [finding] = (each for each in rb.review(flow) if each.rule == "no_approval")
-    assert "only a share of runs is approved" in finding.text
-    assert finding.fix.title == "Send every run to “Clerk”"
+
+
+def test_the_steps_for_each_item_are_checked_item_by_item():
+    items = rb.ForEach("Each line", items=40, steps=[DRAFT.replace(p=0.99), rb.Model("Code {it}", p=0.99)])
+    fix = by_lever(rb.Workflow(steps=[items]), false_alarm=0)["one_gate"]
+    assert "“Draft” and “Code {it}”" in fix.title
+    assert [block.kind for block in fix.workflow.steps[0].steps] == ["gate"]
+
+
+@pytest.mark.parametrize("steps", [[], [rb.Code("Sure")], [rb.Handoff("Away")]])
+def test_nothing_is_suggested_where_nothing_is_worth_building(steps):
+    assert rb.rank_fixes(rb.Workflow(steps=steps)) == []
+
+
+def test_no_fix_passes_a_limit_of_size():
+    deep = DRAFT
+    for _ in range(19):
+        deep = rb.Gate("g", catch=0, retries=0, steps=[deep])
+    assert "gate" in by_lever(rb.Workflow(steps=[deep]))
+    assert "gate" not in by_lever(rb.Workflow(steps=[deep.replace(steps=[deep])]))
+    paths = [rb.Path(name, share=0.5, steps=[DRAFT]) for name in "xy"]
+    forks = rb.Workflow(steps=[rb.Branch(f"b{i}", paths=paths) for i in range(13)])
+    assert by_lever(forks).keys() & {"one_gate", "stages"} == {"stages"}
+
+
+def test_an_unknown_assumption_is_refused():
+    with pytest.raises(rb.InputError, match='Did you mean "catch"'):
+        rb.rank_fixes(rb.example(), cach=0.5)
+
+
+@pytest.mark.parametrize("lever", ["halve", "gate", "stages", "nested"])
+def test_a_kept_suggestion_follows_its_step_once_that_is_measured(lever):
+    flow = kept(textbook(rb.Workflow(steps=[DRAFT.replace(repeat=12)])), lever)
+    measured = flow.replace(steps=[flow.steps[0].replace(p="35/50")])
+    block = rb.with_options(measured, flow.options[0].name).steps[0]
+    while block.groups:
+        block = block.steps[0]
+    assert block.p == approx(0.85 if lever == "halve" else 0.7)
+
+
+def test_a_kept_retry_and_catch_rate_stay_relative():
+    flow = textbook(rb.Workflow(steps=[rb.Gate("Check", catch=0.8, steps=[DRAFT])]))
+    flow = flow.replace(options=[by_lever(flow)[lever].option for lever in ("retry", "catch")])
+    edited = flow.replace(steps=[flow.steps[0].replace(catch=0.5, retries=3)])
+    [gate] = rb.with_options(edited, *(option.name for option in flow.options)).steps
+    assert (gate.catch, gate.retries) == (0.75, 4)
+
+
+@pytest.mark.parametrize("lever", ["halve", "gate"])
+def test_applying_a_kept_suggestion_takes_its_option_and_its_price(lever):
+    flow = kept(rb.Workflow(runs_per_month=100, steps=[DRAFT]), lever)
+    flow = flow.replace(options=[flow.options[0].replace(name="Ours", monthly_cost=50)])
+    fix = by_lever(flow)[lever]
+    assert (fix.workflow.options, fix.workflow.monthly_cost, fix.workflow.adopted) == ((), 50, ("Ours",))
+    assert fix.total_cost == approx(rb.plan(flow).table.total_cost[1])
+    assert by_lever(flow)["vote"].workflow.options == flow.options

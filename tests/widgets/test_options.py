@@ -3,11 +3,12 @@
 from pytest import approx
 
 import reliabudget as rb
-from reliabudget.words import percent
-from tests.widgets.driving import buttons, do, open_tab, rest, shown
+from reliabudget.words import percent, short
+from tests.widgets.driving import boxes, buttons, do, open_tab, rest, shown
 
 READ, MATCH = (rb.Model(name, p=0.9, cost=1, category=name.lower()) for name in ("Read", "Match"))
 CHECK = {"kind": "gate", "name": "Check", "catch": 0.8}
+FRESH = {"systematic": 0, "same_verdict": 0}
 OPTIONS = [
     rb.Option("Larger", group="Model", changes=[{"category": "read", "scale": {"failures": 0.1, "cost": 3}}]),
     rb.Option("Tuned", group="model", changes=[{"blocks": "Read", "set": {"p": 0.95}}]),
@@ -17,7 +18,9 @@ OPTIONS = [
 
 
 def designing(options=OPTIONS, **fields):
-    designer = rb.Designer(rb.Workflow(steps=[READ, MATCH], options=options, target=0.93, **fields))
+    designer = rb.Designer(
+        rb.Workflow(steps=[READ, MATCH], options=options, target=0.93, defaults=FRESH, **fields)
+    )
     open_tab(designer, "improve")
     return designer
 
@@ -65,7 +68,7 @@ def test_the_numbers_of_each_sort_of_change_are_edited_in_place():
 
 def test_a_suggestion_is_kept_as_an_option_that_does_the_same():
     designer = designing(options=())
-    apply, keep, *_ = buttons(designer, "apply")
+    _, keep, *_ = buttons(designer, "apply")
     do(designer, *keep)
     rest(designer)
     [option], steps = designer.workflow.options, designer.workflow.steps
@@ -73,7 +76,29 @@ def test_a_suggestion_is_kept_as_an_option_that_does_the_same():
     do(designer, "undo")
     do(designer, *open_tab(designer, "improve")[0])
     rest(designer)
-    assert (steps, built, option.name) == ((READ, MATCH), designer.workflow.steps, apply[2])
+    assert (steps, built) == ((READ, MATCH), designer.workflow.steps)
+
+
+def test_a_kept_suggestion_that_is_then_applied_is_no_longer_an_option():
+    designer = designing(options=())
+    for _ in range(2):  # Once the first is kept, the next such button is the second's.
+        do(designer, *next(each for each in buttons(designer, "apply") if each[2].startswith("keep")))
+        rest(designer)
+    first, second = designer.workflow.options
+    assert short(first.name, 20) != short(second.name, 20)
+    do(designer, *buttons(designer, "apply")[0])
+    rest(designer)
+    assert (designer.workflow.options, designer.workflow.adopted) == ((second,), (first.name,))
+
+
+def test_the_false_alarms_of_many_kept_checks_are_edited_in_one_box():
+    flow = rb.Workflow(steps=[READ.replace(name=f"Read {i}") for i in range(15)])
+    option = next(fix.option for fix in rb.rank_fixes(flow) if fix.lever == "gate")
+    designer = rb.Designer(flow.replace(options=[option]))
+    open_tab(designer, "improve")
+    do(designer, "open_option", 0)
+    do(designer, "set", *boxes(designer, "data-set")["False alarms"], "5%")
+    assert [gate.false_alarm for gate in rb.with_options(designer.workflow, option.name).steps] == [0.05] * 15
 
 
 def test_the_last_edits_leave_the_design_and_become_an_option():
@@ -112,14 +137,27 @@ def test_many_steps_change_at_once_by_selection_or_category():
     assert rb.evaluate(built[0]).success == approx(0.95**2)
 
 
-def test_a_new_option_goes_ahead_of_one_that_would_take_its_blocks_away():
-    in_code = rb.Option("In code", changes=[{"blocks": "Match", "replace": [rb.Code("Look up")]}])
-    designer = designing([OPTIONS[1], in_code])
+def test_every_model_step_leaves_out_one_that_another_option_makes_code():
+    code = rb.Code("Match", cost=1)
+    designer = designing([rb.Option("In code", changes=[{"blocks": "Match", "replace": [code]}])])
     do(designer, "make", "many")
+    do(designer, "pick_steps", "models")
     do(designer, "keep_scaled")
-    assert [each.name for each in designer.workflow.options] == ["Tuned", "Larger model", "In code"]
-    assert success_with(designer, "Larger model", "In code") == approx(0.95)
-    assert not rb.plan(designer.workflow).left_out
+    assert [step.cost for step in rb.with_options(designer.workflow, "In code", "Larger model").steps] == [
+        3,
+        1,
+    ]
+
+
+def test_a_step_that_an_option_makes_code_is_renamed_and_the_plan_stays():
+    in_code = rb.Option("In code", changes=[{"blocks": "Read", "replace": [rb.Code("Read")]}])
+    designer = designing([in_code, *OPTIONS])
+    before = rb.plan(designer.workflow)
+    do(designer, "select", [0, 0])
+    do(designer, "set", "block", "name", "Scan")
+    assert designer.workflow.steps[0].name == "Scan"
+    assert rb.plan(designer.workflow).table.equals(before.table)
+    assert not before.left_out
 
 
 def test_a_multiple_of_a_cost_has_no_currency():
@@ -135,7 +173,7 @@ def test_an_option_whose_block_went_is_set_aside_and_the_rest_are_searched():
     do(designer, "select", [0, 1])
     do(designer, "delete")
     rest(designer)
-    assert 'Set background, as the design has changed: no block is called "Match"' in shown(designer)
+    assert 'Set aside, as the design has changed: no block is called "Match"' in shown(designer)
     assert "takes “Tuned”" in shown(designer)
 
 

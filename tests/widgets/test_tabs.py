@@ -1,10 +1,12 @@
-"""What the Improve and Evidence tabs let a user choose."""
+"""What the Improve tab lets a user choose."""
 
+import html
 import re
 
 import reliabudget as rb
+from reliabudget.design.files.disk import to_bytes
 from reliabudget.words import percent
-from tests.widgets.driving import buttons, do, markup, open_tab, rest, shown
+from tests.widgets.driving import buttons, do, markup, open_tab, rest, shown, upload
 
 
 def test_a_pin_holds_one_of_two_namesakes_wherever_it_moves():
@@ -36,11 +38,38 @@ def test_an_assumption_typed_just_before_apply_is_used():
     assert designer.workflow.steps[0].catch == 0.61
 
 
-def test_placed_gates_are_not_oversold():
-    flow = rb.Workflow(target=0.95, steps=[rb.Model("Step", p=0.8)])
+def test_placed_gates_show_the_figure_that_applying_them_gives():
+    designer = rb.Designer(rb.Workflow(target=0.95, steps=[rb.Model("Step", p=0.9)]))
+    [apply] = open_tab(designer, "improve", "gates")
+    offered = shown(designer)
+    do(designer, *apply)
+    rest(designer)
+    assert f"{percent(rb.evaluate(designer.workflow).success)}, which still misses" in offered
+
+
+def test_python_the_tab_and_the_report_give_one_list_with_each_figure(tmp_path):
+    flow = rb.example("invoice-agent").replace(target=0.85, limits={})
+    designer, fixes = rb.Designer(flow), rb.rank_fixes(flow)
+    open_tab(designer, "improve", "suggestions")
+    rb.save_report(flow, tmp_path / "report.html")
+    for page in (markup(designer), (tmp_path / "report.html").read_text()):
+        rows = re.findall('class="suggestion" data-key="(.*?)">(.*?)</div>', page, re.DOTALL)
+        assert [html.unescape(title) for title, _ in rows] == [fix.title for fix in fixes]
+        assert all(percent(fix.success) in row for fix, (_, row) in zip(fixes, rows, strict=True))
+        assert ["✓" in row for _, row in rows] == [fix.success >= 0.85 for fix in fixes]
+    assert fixes[0].passes
+
+
+def test_a_design_is_pinned_once_a_file_goes_by_its_name_and_each_is_removed_alone():
+    flow = rb.Workflow("Same", steps=[rb.Model("Step", p=0.9)])
     designer = rb.Designer(flow)
-    open_tab(designer, "improve", "gates")
-    numbers = {"count": 1, "catch": 0.8, "retries": 1, "false_alarm": 0.01}
-    realistic, textbook = (rb.place_gates(each, **numbers) for each in (flow, rb.assume_repeats(flow, 0, 0)))
-    assert percent(rb.evaluate(realistic).success) in shown(designer)
-    assert percent(rb.evaluate(textbook).success) not in shown(designer)
+    open_tab(designer, "improve", "compare")
+    do(designer, "pin")
+    do(designer, "pin")
+    upload(designer, "pin_file", "live.yaml", to_bytes(flow, "live.yaml"))
+    rest(designer)
+    assert "Pin 1: Same live.yaml Same (on screen)" in shown(designer)
+    pin, file = buttons(designer, "unpin")
+    do(designer, *pin)
+    do(designer, *pin)
+    assert buttons(designer, "unpin") == [file]
