@@ -15,7 +15,7 @@ from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Option, Workflow
 from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.errors import InputError
-from reliabudget.design.options import chosen, group_of
+from reliabudget.design.options import chosen, group_of, with_options
 from reliabudget.progress import progress_of
 from reliabudget.summary import Summarised
 from reliabudget.words import amount, percent, plural
@@ -48,10 +48,10 @@ class Plan(Summarised):
         """The options of the passing combination of least total cost. It is empty if that takes none."""
         return self.choice.options if self.choice.passes else None
 
-    @property
+    @cached_property
     def workflow(self) -> Workflow | None:
         """The design with the best options taken, and their price in its `monthly_cost`."""
-        return self.choice.workflow if self.choice.passes else None
+        return None if self.best is None else with_options(self.design, *self.best)
 
     @cached_property
     def frontier(self) -> list[Combination]:

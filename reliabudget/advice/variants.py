@@ -50,8 +50,8 @@ class Variant:
 
     @cached_property
     def workflow(self) -> Workflow:
-        """The design with this change made."""
-        return adopting(self.design, self.taken, self.steps) if self.taken else self.built
+        """The design with this change made. An option that this leaves without its blocks is shelved."""
+        return adopting(self.design, self.taken, self.steps).with_stale_options_shelved()
 
     @property
     def success(self) -> float:

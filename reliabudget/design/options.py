@@ -40,13 +40,12 @@ def chosen(flow: Workflow, names: Collection[str]) -> list[Option]:
 def adopting(flow: Workflow, taken: Sequence[Option], steps: Blocks) -> Workflow:
     """The design with the blocks that some options give. It takes on their price, and drops them and their rivals."""
     names, groups = [option.name for option in taken], {*map(group_of, taken)} - {""}
-    flow = flow.replace(
+    return flow.replace(
         steps=steps,
         monthly_cost=math.fsum([flow.monthly_cost, *(option.monthly_cost for option in taken)]),
         adopted=[*flow.adopted, *names],
+        options=[each for each in flow.options if each.name not in names and group_of(each) not in groups],
     )
-    left = [each for each in flow.options if each.name not in names and group_of(each) not in groups]
-    return flow.replace(options=[each for each in left if each.shelved or not flow.problem_with(each)])
 
 
 @guarded
@@ -64,7 +63,10 @@ def with_options(flow: Workflow, *names: str) -> Workflow:
     0.9
     """
     taken = chosen(flow, names)
-    return adopting(flow, taken, Combiner(flow.steps, taken).blocks(names)) if taken else flow
+    built = adopting(flow, taken, Combiner(flow.steps, taken).blocks(names))
+    return built.replace(
+        options=[x for x in built.options if x.shelved or not (taken and built.problem_with(x))]
+    )
 
 
 def _renamed(value: Any, old: str, new: str) -> Any:

@@ -77,6 +77,9 @@ def test_no_number_is_left_out_of_the_changes():
     ).changes.values()
     assert added == "Added gate “Check the stage” (catches 80% × 5), around 1 block"
     voted = rb.compare(
-        *(rb.Workflow(steps=[step]) for step in (rb.Code("m"), rb.Model("m", p=1, loud=1, ahead_by=3)))
+        *(
+            rb.Workflow(steps=[step])
+            for step in (rb.Code("m"), rb.Model("m", p=1, loud=1, systematic=0, ahead_by=3))
+        )
     )
     assert voted.changes == {"Workflow (2)": ["“m”: kind code → model; vote: ahead by none → 3"]}

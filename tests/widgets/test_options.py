@@ -88,7 +88,8 @@ def test_a_kept_suggestion_that_is_then_applied_is_no_longer_an_option():
     assert short(first.name, 20) != short(second.name, 20)
     do(designer, *buttons(designer, "apply")[0])
     rest(designer)
-    assert (designer.workflow.options, designer.workflow.adopted) == ((second,), (first.name,))
+    assert [option.name for option in designer.workflow.options] == [second.name]
+    assert designer.workflow.adopted == (first.name,)
 
 
 def test_the_false_alarms_of_many_kept_checks_are_edited_in_one_box():
