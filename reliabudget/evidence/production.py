@@ -20,7 +20,7 @@ from reliabudget.evidence.release import ReleaseCheck, release_check
 from reliabudget.evidence.traced import Traced
 from reliabudget.evidence.updating import updated_from
 from reliabudget.summary import Summarised
-from reliabudget.words import LABELS, listed, percent, percents_apart, plural, points
+from reliabudget.words import listed, percent, percents_apart, plural, points
 
 FALSE_ALARMS, _EACH = 0.05, 0.01  # Over all outcomes together, and at both ends of one interval
 MOST_MARGIN = 0.5
@@ -46,7 +46,9 @@ class Rate(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return _NAMES.get(self.group) or " or ".join(LABELS[name] for name in OUTCOMES if name in self.group)
+        return _NAMES.get(self.group) or " or ".join(
+            MEANINGS[name] for name in OUTCOMES if name in self.group
+        )
 
     @property
     def label(self) -> str:

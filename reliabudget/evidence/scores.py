@@ -31,7 +31,7 @@ _SPELLINGS = {
     "unsolved violation noncompliant falsch faux falso ✗ ✘ ❌",
     Grade.PARTIAL: "partial",
     Grade.ERRORED: "error errored exception timeout timedout crash crashed cancelled canceled aborted",
-    Grade.UNSCORED: "nan na n/a #n/a <na> null none - unscored",
+    Grade.UNSCORED: "nan na n/a #n/a <na> null none - – — unscored",
     Grade.SKIPPED: "skip skipped",
 }
 _GRADES = {"": Grade.UNSCORED} | {

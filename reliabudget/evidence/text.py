@@ -11,7 +11,7 @@ import pandas as pd
 Known = Collection[str]  # The keys of the headings that a reader looks for
 
 _MEASURE = re.compile(
-    r"\b(costs?|price|amount|usd|eur|spend|tokens?|latency|duration|elapsed|ms|secs?|seconds|minutes|bytes|chars)\b"
+    r"\b(costs?|price|usd|eur|spend|tokens?|latency|duration|elapsed|ms|secs?|seconds|minutes|bytes|chars)\b"
 )
 
 

@@ -15,9 +15,9 @@ from reliabudget.design.errors import InputError
 from reliabudget.design.estimate import MEASURED, Ends, Estimate, sample_ends
 from reliabudget.evidence import fitting
 from reliabudget.evidence.fitting import EVERYTHING_ELSE, MATCH, Chosen, falling_root, scale_for, scaled
-from reliabudget.evidence.kinds.outcomes import GROUPS, Outcomes, runs_with
+from reliabudget.evidence.kinds.outcomes import GROUPS, MEANINGS, Outcomes, runs_with
 from reliabudget.evidence.traced import Traced
-from reliabudget.words import LABELS, named, number, percent, plural
+from reliabudget.words import named, number, percent, plural
 
 
 def updated_from(flow: Workflow, runs: Counter[Outcomes], source: str) -> Traced:
@@ -57,9 +57,9 @@ def updated_from(flow: Workflow, runs: Counter[Outcomes], source: str) -> Traced
     after = assess(design).figures
     summary = [f"{plural(len(names), 'step')} fitted to {source}, with {number(scale)}× the failures."]
     for name, bounds in {"success": right, "escalated": escalated}.items():
-        summary.append(f"{LABELS[name]}: {percent(after[name])}, from {percent(before[name])}.")
+        summary.append(f"{MEANINGS[name]}: {percent(after[name])}, from {percent(before[name])}.")
         if abs(after[name] - (seen := np.clip(after[name], *bounds))) > MATCH:
-            notes.append(f"No setting of those steps gives the log's {percent(seen)} for “{LABELS[name]}”.")
+            notes.append(f"No setting of those steps gives the log's {percent(seen)} for “{MEANINGS[name]}”.")
     return Traced(design, names, (), (), tuple(notes), tuple(summary))
 
 

@@ -53,6 +53,10 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
         ),
         (log, "status,is_escalated\nok,x\nok,\nok,", "is_escalated", [(1, 3), (0, 3)]),
         (runs, "id,status,was_correct\na,ok,yes\nb,ok,no", "was_correct", [(1, 2), (2, 2), (2, 2)]),
+        (log, "outcome,size\nfinished,5000\nescalated,5000", "size", [(5_000, 10_000), (1, 2)]),
+        (log, "run_id,outcome,error\n1,done,KeyError: x\n2,done,\n3,escalated,", "error", [(2, 3), (1, 3)]),
+        (runs, "id,status,quality\na,ok,0.2\nb,ok,0.9", "status", [(0, 2), (2, 2)]),
+        (grades, "task,block,correct\n1,A,✓\n2,A,–\n1,B,yes\n2,B,no", "correct", [(2, 4), (2, 3)]),
         (runs, "task,passed,Anzahl\na,yes,2\na,no,8", "Anzahl", [(2, 10), (1, 2)]),
         (steps, "step,status,hits\nfind,ok,90\nfind,error,10", "hits", [(10, 100), (1, 2)]),
         (
@@ -79,6 +83,8 @@ def test_a_question_names_its_column_and_each_answer_settles_it(read, text, colu
     [
         (log, "day,total,escalated\n1,1000,30\n2,1000,33", (63, 2_000)),
         (log, "day,total,escalated\n1,50,1\n2,40,0", (1, 90)),
+        (log, "run_id,outcome,error\n1,done,\n2,escalated,KeyError: x\n3,escalated,", (2, 3)),
+        (runs, "task,passed,tool_calls\na,1,4\na,1,7\nb,0,2", (2, 3)),
         (log, "escalated,count\n1,63\n0,1937", (63, 2_000)),
         (log, "day,completed,escalated,timeout\n1,500,40,200\n2,400,50,100", (390, 1_290)),
         (log, "completed,escalated,timeout\nyes,no,no\nno,no,yes\nno,yes,no", (2, 3)),
@@ -121,6 +127,23 @@ def test_a_row_that_sums_up_others_is_questioned_by_any_name(read, text, row):
         read(text)
 
 
+@pytest.mark.parametrize("weights", [("0.97", "0.03"), ("97%", "3%"), ("9.7k", "300")])
+def test_shares_beside_outcomes_are_not_two_runs(weights):
+    with pytest.raises(Question, match="part"):
+        log("outcome,part\nfinished,{}\nescalated,{}".format(*weights))
+
+
+def test_digits_stay_as_they_were_typed():
+    assert rb.read_runs(b"task,ok\n007,1\n7,0\n1.10,1\n1.1,0").tasks == 4
+    with pytest.raises(rb.InputError, match="1000 or 1"):
+        log("outcome;count\nfinished;1.000\nescalated;30")
+
+
+def test_levels_with_decimals_are_no_totals():
+    table = "task,fault_rate,n,successes\n1,0,4,2\n2,0,4,3\n1,0.1,4,1\n2,0.1,4,2"
+    assert [each.trials for each in rb.read_systems(table.encode()).values()] == [8, 8]
+
+
 def test_a_row_that_only_looks_like_a_total_can_be_kept():
     assert steps("name,calls,failures\na,10,0\nb,10,0\nc,20,0", totals="keep") == (0, 40)
 
@@ -148,6 +171,8 @@ def test_a_command_asks_in_flags_that_can_be_pasted(command, text, tmp_path, mon
     ("text", "kind"),
     [
         ("task_id,trial,success\na,1,1", "runs"),
+        ("task,trial 1,trial 2\na,pass,fail", "runs"),
+        ("task,block,correct\n1,A,x", "grades"),
         ("name,status\nfind,ok", "steps"),
         ("task,block,correct\n1,A,yes", "grades"),
         ("id,status\n1,completed\n2,escalated", "log"),

@@ -16,7 +16,7 @@ from reliabudget.evidence.notes import counted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, as_list
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_table, read_cells
-from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
+from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_count, is_set
 from reliabudget.evidence.text import column_key
 from reliabudget.progress import Progress
 
@@ -221,6 +221,10 @@ def _each_call(rows: Cells, frame: pd.DataFrame, calls: Any = 1) -> pd.DataFrame
         is_share = rows.read(role, lambda text: 0 < amount(text) < 1)
         rows.refuse(is_share, role, "is a rate, and not one call's result. Add a column of calls.")
     numbered = column_key(rows.headings.get("success", "")) == "statuscode"
+    if not numbered:
+        rows.refuse(
+            rows.read("success", is_count), "success", "is not one call's result. Add a column of calls."
+        )
     codes = {"": "UNSET", "0": "UNSET", "1": "OK", "2": "ERROR"} if numbered else {}
     status = rows.read("success", lambda text: _status(codes.get(text, text))).astype(object)
     flagged = rows.read("error", is_set)

@@ -115,17 +115,21 @@ def read_grades(source: Any, *, filename: str | None = None, **options: Any) -> 
 
 def _with_blanks_settled(cells: Cells, flags: NDArray[Any], meaning: str | None) -> NDArray[Any]:
     """Each row's grade. A block with no mark at all has not been graded yet."""
-    grades = cells.grades("correct")
-    is_blank, has_flag = grades == Grade.UNSCORED, ~np.isnan(flags)
-    is_begun = pd.Series(~is_blank | has_flag).groupby(cells.read("block", str)).transform("any").to_numpy()
+    grades, blocks = cells.grades("correct"), cells.read("block", str)
+    is_blank, has_flag, is_wrong = grades == Grade.UNSCORED, ~np.isnan(flags), grades == Grade.FAILED
+    # Where ticks are used, each block may have its own way. Beside the word "no", a blank is no grade.
+    may_omit_wrong = cells.read("correct", lambda text: not text.isascii()) | (not is_wrong.any())
+    in_doubt = is_blank & np.isin(
+        blocks, [*{*blocks[may_omit_wrong & (grades == Grade.PASSED)]} - {*blocks[is_wrong]}]
+    )
     skip = Answer("Leave those rows out", {"blanks": "skip"})
     if meaning:
         if argument("blanks", meaning, Choice(("wrong", "skip"))) == "wrong":
-            grades[is_blank & is_begun] = Grade.FAILED
-    elif (grades == Grade.PASSED).any() and Grade.FAILED not in grades and (is_blank & is_begun).any():
-        doubt = "is blank, and no row is marked wrong. Does a blank mean wrong, or not graded?"
+            grades[is_blank & np.isin(blocks, blocks[~is_blank | has_flag])] = Grade.FAILED
+    elif in_doubt.any():
+        doubt = "is blank, and no row of its block is marked wrong. Does a blank mean wrong, or not graded?"
         wrong = Answer("A blank means wrong", {"blanks": "wrong"})
-        raise cells.question("correct", doubt, wrong, skip, where=is_blank & is_begun)
+        raise cells.question("correct", doubt, wrong, skip, where=in_doubt)
     elif (is_blank & has_flag).any():
         doubt = "is blank beside the check's verdict. Was the work that it judged right? Write yes or no."
         raise cells.question("correct", doubt, skip, where=is_blank & has_flag)

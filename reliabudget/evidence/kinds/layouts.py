@@ -12,7 +12,7 @@ from reliabudget.evidence.reader.roles import Kind
 from reliabudget.evidence.scores import amount, grade_or_none
 from reliabudget.evidence.text import column_key, with_text
 
-KINDS = {kind.key: kind for kind in (GRADES, RUNS, STEPS, LOG)}
+KINDS = {kind.key: kind for kind in (RUNS, GRADES, STEPS, LOG)}
 
 _PREVIEW_ROWS = 3
 
@@ -56,25 +56,17 @@ def layout_of(table: Table, kind: Kind | None = None, options: Options | None = 
 
 def open_any(source: Any, filename: str | None = None) -> Table:
     """A table whose header may be that of any kind."""
-    return open_source(source, filename, {key for kind in KINDS.values() for key in kind.known({})})
+    roles = [role for kind in KINDS.values() for role in kind.roles.values()]
+    return open_source(source, filename, {key for role in roles for key in role.keys})
 
 
 def _misfit(kind: Kind, table: Table) -> tuple[bool, bool, int, int]:
     """Whether it lacks a column, or has odd verdicts; then the fewer columns it uses, and the less usual."""
     columns = kind.columns_in(table, {})
-    verdicts = [
-        text for heading in columns.get(kind.verdicts[0], [])[:1] for text in table.spellings(heading)
-    ]
-    is_odd = any(
-        column_key(text) not in kind.words and grade_or_none(text) is None and not amount(text) >= 0
-        for text in verdicts
-    )
+    role = next((role for role in kind.verdicts if role in columns), "")
+    verdicts = table.spellings(columns[role][0]) if role in ("success", "correct", "outcomes") else []
+    is_odd = any(grade_or_none(x) is None and not amount(x) >= 0 and x.upper() != "UNSET" for x in verdicts)
     first = kind.needs[0][0]
     usual, key = kind.roles[first].keys, column_key(columns.get(first, [""])[0])
     rarity = usual.index(key) if key in usual else len(usual)
-    return (
-        bool(kind.lacks(columns)),
-        is_odd and kind is not LOG,
-        -len({*kind.in_use(columns).values()}),
-        rarity,
-    )
+    return bool(kind.lacks(columns)), is_odd, -len({*kind.in_use(columns).values()}), rarity

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import HARMS, OUTCOMES
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.design.values import Choice, argument
@@ -20,7 +22,7 @@ from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_
 from reliabudget.evidence.reader.tally import tally
 from reliabudget.evidence.scores import COUNT, Grade, grade_or_none, is_count
 from reliabudget.evidence.text import column_key
-from reliabudget.words import LABELS, listed
+from reliabudget.words import listed
 
 Outcomes = frozenset[str]
 
@@ -31,7 +33,7 @@ GROUPS = {name: Outcomes([name]) for name in OUTCOMES} | {
     "failed": ANY - {"success"},
     "ignore": Outcomes(),
 }
-MEANINGS = {name: LABELS[name] for name in OUTCOMES} | {
+MEANINGS = {name: METRICS[name].label for name in OUTCOMES} | {
     "finished": "Finished, right or not",
     "wrong": "Wrong in any way",
     "failed": "Anything but success",
@@ -54,7 +56,7 @@ _WORDS = {
 _USUAL = {
     prefix + column_key(word): name
     for name, words in _WORDS.items()
-    for word in (name, LABELS.get(name, name), *words.split())
+    for word in (name, MEANINGS[name] if name in OUTCOMES else name, *words.split())
     for prefix in ("", "is", "was", "n", "num")
     if not prefix or name != "ignore"
 }
@@ -153,6 +155,7 @@ LOG = Kind(
     may_be_counted=lambda cells: not cells.all_of("count", "run") or _has_counts_by_outcome(cells),
     groups=("period", "version"),
     words=_USUAL.keys(),
+    faults={word for word, name in _USUAL.items() if "success" not in GROUPS[name]},
     settings=("mapping",),
     arrange=_arrange,
 )
@@ -238,7 +241,7 @@ def _runs_by_row(cells: Cells, meanings: dict[str, str]) -> pd.DataFrame:
     said: dict[Outcomes, Any] = {}
     for role in cells.all_of("outcomes"):
         group = GROUPS[meanings[cells.headings[role]]]
-        said[group] = np.maximum(said.get(group, -1), cells.read(role, _yes_or_no))
+        said[group] = np.maximum(said.get(group, -1), cells.read(role, partial(_yes_or_no, group)))
     flagged = np.full(len(cells.frame), ANY)
     for group, answers in said.items():
         if_blank = ANY if "success" in group else ANY - group  # "No" of a fault, "not known" of success
@@ -264,9 +267,11 @@ def _reconciled(named: Outcomes, flagged: Outcomes) -> Outcomes:
     return flagged if is_flag_worse else named
 
 
-def _yes_or_no(text: str) -> int:
-    """1, 0, or −1 for a blank."""
+def _yes_or_no(group: Outcomes, text: str) -> int:
+    """1, 0, or −1 for a blank. Under the name of a fault, a message is a yes."""
     found = Grade.PASSED if text.lower() == "x" else grade_or_none(text)
-    if found is None or found in (Grade.PARTIAL, Grade.ERRORED):
+    if found is not None and found not in (Grade.PARTIAL, Grade.ERRORED):
+        return {Grade.PASSED: 1, Grade.FAILED: 0}.get(found, -1)
+    if "success" in group or not any(map(str.isalpha, text)) or (found is None and _key(text) in _USUAL):
         raise InputError(f"{quoted(text)} is not yes, no or a count. Has the table lost its header?")
-    return {Grade.PASSED: 1, Grade.FAILED: 0}.get(found, -1)
+    return 1

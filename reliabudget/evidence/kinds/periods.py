@@ -25,8 +25,9 @@ _DATE = f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_SPELT})(?=[T ,]|$)"
 
 
 def are_dates(spellings: Sequence[str]) -> bool:
-    """Plain numbers are not taken for dates unless their heading says so."""
-    return bool(spellings) and all(re.match(_DATE, each) and not each.isdigit() for each in spellings)
+    """Or weeks, months or quarters of a year. Plain numbers are none unless their heading says so."""
+    is_date = re.compile(rf"{_DATE}|20\d\d-?(W\d\d?|Q\d|-\d\d)$").match
+    return bool(spellings) and all(is_date(each) and not each.isdigit() for each in spellings)
 
 
 def of_latest_version(cells: Cells) -> Cells:

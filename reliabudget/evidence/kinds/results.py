@@ -17,7 +17,7 @@ from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Named, Role, open_table, read_cells
 from reliabudget.evidence.reader.tally import tally
-from reliabudget.evidence.reader.unused import GRADE_HEADING
+from reliabudget.evidence.reader.unused import GRADE_HEADING, telling_columns
 from reliabudget.evidence.runs import Runs
 from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
 from reliabudget.evidence.text import column_key
@@ -243,7 +243,12 @@ def _check_status_is_a_grade(cells: Cells) -> None:
     if not {*map(column_key, cells.frame["success"].cat.categories)} & {"success", "succeeded", "ok"}:
         return
     doubt = "may say only that a run finished, and not that it was right"
-    if grades := [heading for heading in cells.unused if GRADE_HEADING.search(column_key(heading))]:
+    grades = [heading for heading in cells.unused if GRADE_HEADING.search(column_key(heading))]
+    if (
+        not grades and (cells.grades("success") == Grade.PASSED).all()
+    ):  # Any other column may hold the failures.
+        grades = [heading for heading in telling_columns(cells) if len(cells.table.spellings(heading)) > 1]
+    if grades:
         answers = [
             Answer(f"The grade is under {quoted(each)}", {"success": each}) for each in (*grades[:3], status)
         ]

@@ -45,7 +45,7 @@ class Kind:
     counts: the roles that hold counts. Stray numbers could take the first, and any that has `several` columns.
     may_be_counted: whether a row could stand for several, by a column that has no role yet.
     groups: the roles by which rows may have been totalled.
-    words: the keys of its own words for a verdict, in cells or as headings.
+    words: the keys of its own words for a verdict, in cells or as headings. `faults` are those for a bad one.
     settings: its options that name no column.
     arrange: changes the columns that were found by their headings, where the table's shape says otherwise.
     """
@@ -60,6 +60,7 @@ class Kind:
     may_be_counted: Callable[[Cells], bool]
     groups: tuple[str, ...]
     words: Collection[str] = ()
+    faults: Collection[str] = ()
     settings: tuple[str, ...] = ()
     arrange: Callable[[Table, Columns, Options], None] = lambda *_: None
 

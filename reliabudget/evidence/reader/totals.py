@@ -107,6 +107,6 @@ def _summaries(counts: NDArray[Any], stands_out: NDArray[Any]) -> NDArray[Any]:
     is_sum |= (counts == below).all(axis=1) & (position < last - 1)
     is_mean = (abs(counts - (above + below) / last) <= 0.5).all(axis=1) & np.isin(position, [0, last])
     is_large = counts.max(axis=1) >= _LEAST_SUM
-    is_varied = last > 2 and np.ptp(counts, axis=0).max() >= _LEAST_SPREAD
+    is_varied = np.ptp(counts, axis=0).max() >= _LEAST_SPREAD
     summaries: NDArray[Any] = (is_sum & (stands_out | is_large)) | (is_mean & (stands_out | is_varied))
     return summaries

@@ -10,7 +10,7 @@ import pandas as pd
 from reliabudget.design.errors import quoted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
-from reliabudget.evidence.scores import Grade, amount, grade_or_none, is_count
+from reliabudget.evidence.scores import Grade, amount, grade_or_none, is_count, is_set
 from reliabudget.evidence.text import column_key, is_measure, words_of
 
 if TYPE_CHECKING:
@@ -18,11 +18,14 @@ if TYPE_CHECKING:
 
 GRADE_HEADING = re.compile("correct|score|grade|accura|pass|match|judge|reward|feedback|verdict|success")
 
-# Headings over numbers or flags that cannot be counts of rows or verdicts. One that is missing costs a question.
-_HARMLESS = re.compile(
-    r"(.* )?(id|uuid|index|idx|seed|version|code|time|timestamp|date|at|turns?|steps|retries|length|size|"
-    r"priority|level|difficulty|tier)|(year|quarter|month|week|day|hour|step|row|attempt)( no| number)?|"
-    r"input|output|answer|expected|prediction|target|temperature|order|position|rank|unnamed \d+"
+# Headings over numbers or flags that are no verdicts, and no counts of rows. One that is missing costs a question.
+_LABELS = re.compile(
+    r"(.* )?(id|uuid|index|idx|seed|version|code|time|timestamp|date|at)|temperature|order|position|rank|"
+    r"(year|quarter|month|week|day|hour|step|row|attempt)( no| number)?|unnamed \d+"
+)
+_OF_ONE_RUN = re.compile(
+    r"(.* )?(turns?|steps|retries|(tool|llm|model) calls|amount|length|size|priority|level|difficulty|tier)|"
+    r"input|output|answer|expected|prediction|target"
 )
 _COUNT_HEADING = re.compile(r"\b(total|count|n|num|number|volume|runs|requests|calls|tickets)\b")
 _FEWEST_IDS = 5
@@ -30,37 +33,47 @@ _FEWEST_IDS = 5
 
 def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
     """Naming the verdicts settles all rivals but those headed by the kind's own words. So does naming no counts."""
-    spellings = {each: cells.table.spellings(each) for each in cells.unused if not _is_harmless(each)}
+    may_be_counted = options.get(kind.counts[0], True) and kind.may_be_counted(cells)
+    is_summary = may_be_counted and _is_summary(cells, kind)
+    spellings = {each: cells.table.spellings(each) for each in telling_columns(cells, is_summary)}
     own = [each for each in spellings if column_key(each) in kind.words]
     verdicts = cells.all_of(*kind.verdicts)
-    rivals = [
-        each
-        for each in (own if options.get(kind.verdicts[0]) else spellings)
-        if verdicts and _are_verdicts(spellings[each], kind.words) and _tells_more(cells, each, verdicts)
-    ]
-    if rivals:
+    candidates = own if options.get(kind.verdicts[0]) else list(spellings)
+    if verdicts and (rivals := [x for x in candidates if _is_rival(cells, kind, x, spellings[x])]):
         doubt = f"it may be a verdict too, and differs from {quoted(cells.headings[verdicts[0]])}."
-        roles = kind.verdicts[1:] if rivals[0] in own else kind.verdicts
-        raise _question(cells, kind, rivals, doubt, roles)
-    counts = [each for each in spellings if _are_counts(each, spellings[each])]
-    if counts and not (options.get(kind.counts[0], True) and kind.may_be_counted(cells)):
+        raise _question(cells, kind, rivals, doubt, kind.verdicts[1:] if rivals[0] in own else kind.verdicts)
+    counts = [each for each in spellings if _are_counts(each, spellings[each], is_summary)]
+    if not may_be_counted:
         counts = [each for each in counts if each in own]
     elif counts and _has_ids(cells):
         counts = [each for each in counts if each in own or _COUNT_HEADING.search(words_of(each))]
     if counts:
         roles = [role for role in kind.counts[1:] if kind.roles[role].several and role in cells.headings]
+        if _count_up(spellings[counts[0]]) and kind.groups[0] not in cells.headings:
+            roles.append(kind.groups[0])
         raise _question(cells, kind, counts, "its numbers may be counts.", [kind.counts[0], *roles])
+
+
+def telling_columns(cells: Cells, is_summary: bool = False) -> list[str]:
+    """The columns with no role, less those whose headings show that they cannot matter."""
+    harmless = [_LABELS] if is_summary else [_LABELS, _OF_ONE_RUN]
+    return [x for x in cells.unused if not (is_measure(x) or any(h.fullmatch(words_of(x)) for h in harmless))]
+
+
+def _is_summary(cells: Cells, kind: "Kind") -> bool:
+    """Whether each verdict has one row, in the table or in each of its groups. Any number may then weigh the rows."""
+    groups, verdict = cells.all_of(*kind.groups), cells.all_of(kind.verdicts[0])
+    if not verdict or cells.frame.head(10_000).duplicated(groups + verdict).any():
+        return False
+    return not groups or 2 * cells.frame.duplicated(groups).sum() >= len(cells.frame)
 
 
 def _question(cells: Cells, kind: "Kind", headings: list[str], doubt: str, roles: Sequence[str]) -> Question:
     """About the first of some columns. It may replace the main verdict or count, or join another role."""
     heading, answers = headings[0], []
     for role in roles:
-        beside = (
-            []
-            if role in (kind.verdicts[0], kind.counts[0])
-            else [cells.headings[each] for each in cells.all_of(role)]
-        )
+        is_main = role in (kind.verdicts[0], kind.counts[0])
+        beside = [] if is_main else [cells.headings[each] for each in cells.all_of(role)]
         if not beside or kind.roles[role].several:
             answers.append(Answer(f"It holds {kind.roles[role].label}", {role: [*beside, heading]}))
     answers.append(Answer("No bearing on the result", {"ignore": headings}))
@@ -74,8 +87,15 @@ def _has_ids(cells: Cells) -> bool:
     return any(cells.table.text(each).is_unique for each in ids)
 
 
-def _is_harmless(heading: str) -> bool:
-    return is_measure(heading) or bool(_HARMLESS.fullmatch(words_of(heading)))
+def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) -> bool:
+    """Whether a column holds verdicts, or messages under the name of a fault, that the table's own do not tell."""
+    verdicts = cells.all_of(*kind.verdicts)
+    if _are_verdicts(spellings, kind.words):
+        return _tells_more(cells, heading, verdicts)
+    if column_key(heading) not in kind.faults or _are_counts(heading, spellings):
+        return False
+    has_message = cells.table.text(heading).astype(object).fillna("").map(is_set)
+    return any(column_key(each) not in kind.faults for each in cells.frame[verdicts[0]][has_message].unique())
 
 
 def _are_verdicts(spellings: list[str], words: Collection[str]) -> bool:
@@ -106,12 +126,14 @@ def _tells_more(cells: Cells, heading: str, verdicts: list[str]) -> bool:
 
 
 def _count_up(numbers: list[str]) -> bool:
-    return all(map(str.isdigit, numbers)) and all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+    return len(numbers) > 1 and all(a.isdecimal() and b == str(int(a) + 1) for a, b in pairwise(numbers))
 
 
-def _are_counts(heading: str, spellings: list[str]) -> bool:
+def _are_counts(heading: str, spellings: list[str], is_summary: bool = False) -> bool:
     """Mostly whole numbers, and not only 0 and 1. Those that only ever go up by one number the rows."""
     numbers = [each for each in spellings if is_count(each) or each in ("0", "1")]
     if len(numbers) >= (_FEWEST_IDS if column_key(heading) else 2) and _count_up(numbers):
         return False
-    return 2 * len(numbers) > len(spellings) and any(map(is_count, numbers))
+    if is_summary:  # Shares and rounded counts, such as 97% and 9.7k, weigh rows too.
+        numbers = [each for each in spellings if re.fullmatch(r"\d[\d.,' ]*[%kKM]?", each)]
+    return 2 * len(numbers) > len(spellings) and not {*numbers} <= {"0", "1"}
