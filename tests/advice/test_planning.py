@@ -11,7 +11,7 @@ from scipy.special import logit
 from typer.testing import CliRunner
 
 import reliabudget as rb
-from reliabudget.cli import app
+from reliabudget.cli import commands
 from reliabudget.design.differences import option_between
 from reliabudget.design.edits import rewrite, splice
 from reliabudget.design.files.disk import from_bytes, to_bytes
@@ -188,7 +188,7 @@ def test_edits_become_the_smallest_changes():
 def test_the_command_writes_the_best_design_at_the_total_cost_it_gave(name, status, tmp_path):
     rb.save(rb.assume_repeats(rb.load(CASES / f"{name}.yaml"), 0, 0), given := tmp_path / "given.yaml")
     best = tmp_path / "best.yaml"
-    done = CliRunner().invoke(app, ["plan", str(given), "--json", "-o", str(best)])
+    done = CliRunner().invoke(commands, ["plan", str(given), "--json", "-o", str(best)])
     found = json.loads(done.stdout)
     assert (done.exit_code, len(found["combinations"]), best.exists()) == (status, 96, not status)
     if best.exists():
