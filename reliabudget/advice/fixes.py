@@ -224,8 +224,9 @@ class Fix(Variant):
         return f"The check must catch at least {percent(self.must_catch)} of wrong work to {aim}."
 
     def __repr__(self) -> str:
-        return (
-            f"{self.title}: success {percent(self.success)} ({points(self.success_gained)}), "
-            f"harm {points(-self.harm_avoided)}, "
-            f"cost {signed_amount(self.added_cost, self.design.currency)} a run. Assumes: {self.assumes}."
-        )
+        effects = [f"success {percent(self.success)} ({points(self.success_gained)})"]
+        if self.harm_avoided:
+            effects.append(f"harm {points(-self.harm_avoided)}")
+        if self.added_cost:
+            effects.append(f"cost {signed_amount(self.added_cost, self.design.currency)} a run")
+        return f"{self.title}: {', '.join(effects)}. Assumes: {self.assumes}."

@@ -4,7 +4,9 @@ Success is a product over top-level runs of blocks, so the best places come from
 what a gate around each run would gain.
 """
 
-from itertools import groupby
+import math
+from collections.abc import Iterator
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -15,11 +17,11 @@ from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow, routes_in
 from reliabudget.design.values import Count, argument
 from reliabudget.model.evaluator import Evaluation
-from reliabudget.model.exits import Array, Exits, ends_right, fails, nothing, spend, take, then
+from reliabudget.model.exits import Array, Exits, ends_right, fails, nothing, spend, stack, take, then
 from reliabudget.model.gates import gate_rule
 from reliabudget.model.paths import MOST_ROUTES, Pinned, mean
 from reliabudget.model.rule import Peers
-from reliabudget.model.tasks import Tasks, one_thread
+from reliabudget.model.tasks import Tasks, in_batches, one_thread
 from reliabudget.words import plural, short
 
 OPTIMAL_UP_TO = 400  # Top-level blocks, repeats counted as copies
@@ -58,42 +60,48 @@ def _blocks(steps: Blocks, units: list[Unit]) -> Blocks:
     return tuple(block if count == block.repeat else block.replace(repeat=count) for block, count in copies)
 
 
-def _routes(blocks: Blocks) -> float:
-    """The combinations of paths that a gate around them would retry. Infinite where there can be no such gate."""
+def _forks(blocks: Blocks) -> float:
+    """The log of the combinations of paths that a gate around them would retry. Far too many, where none can go."""
     is_barred = any(block.can_double or block.levels_inside >= MOST_NESTING for block in blocks)
-    return np.inf if is_barred else float(min(routes_in(blocks), 2 * MOST_ROUTES))
+    return _HOPELESS if is_barred else math.log(routes_in(blocks))
 
 
-def _gated(bodies: Exits, gate: Gate, tasks: Tasks) -> Exits:
-    rows, groups = np.zeros(len(ends_right(bodies)), dtype=np.intp), (bodies, nothing(len(tasks.z)))
-    return gate_rule(Peers([gate], tasks, rows, lambda group, _: groups[group])).exits
+def _runs_of(exits: Exits, count: int) -> Iterator[Exits]:
+    """The exits of every run of one unit, then of two, and so on."""
+    bodies = exits
+    for length in range(1, count + 1):
+        yield bodies
+        bodies = then(take(bodies, np.arange(count - length)), take(exits, np.arange(length, count)))
 
 
 def _gains(flow: Workflow, units: list[Unit], gate: Gate, tasks: Tasks) -> tuple[Array, Array]:
     """What a gate from each start to each end saves of the spend on each task, and the spend with none."""
     # A task keeps its path through retries, so a gate is the mean of that gate on each combination of paths.
-    pinned, every = Pinned(flow.steps, _MOST_PATHS), slice(None)
-    weights = pinned.weights(tasks, every)
-    on_paths = tasks.on_paths(pinned.paths(every), len(weights))
+    pinned, count = Pinned(flow.steps, _MOST_PATHS), len(units)
+    weights = pinned.weights(tasks, slice(None))
+    on_paths = tasks.on_paths(pinned.paths(slice(None)), len(weights))
 
     def spend_of(exits: Exits) -> Array:
-        return spend(mean(ends_right(exits), weights), mean(fails(exits), weights))
+        return np.minimum(spend(mean(ends_right(exits), weights), mean(fails(exits), weights)), _HOPELESS)
+
+    def gated(bodies: Exits) -> Exits:
+        rows, groups = np.zeros(len(ends_right(bodies)), dtype=np.intp), (bodies, nothing(len(on_paths.z)))
+        return gate_rule(Peers([gate], on_paths, rows, lambda group, _: groups[group])).exits
 
     exits = Evaluation([_blocks(pinned.blocks, [unit]) for unit in units], on_paths).exits
-    spent = np.minimum(spend_of(exits), _HOPELESS)
-    routes = np.array([_routes(_blocks(flow.steps, [unit])) for unit in units])
-    gains = np.full((len(units) + 1, len(units) + 1, len(tasks.z)), -_HOPELESS)
-    bodies, bare, routes_inside = exits, spent, routes
-    for length in range(1, len(units) + 1):
-        kept = spend_of(_gated(bodies, gate, on_paths))
+    forks = np.cumsum([0, *(_forks(_blocks(flow.steps, [unit])) for unit in units)])
+    gains, runs = np.full((count + 1, count + 1, len(tasks.z)), -_HOPELESS), _runs_of(exits, count)
+    for batch in in_batches(count, 4 * count * len(on_paths.z)):
+        lengths = np.arange(1, count + 1)[batch]
+        starts = np.concatenate([np.arange(count + 1 - length) for length in lengths])
+        ends = starts + lengths.repeat(count + 1 - lengths)
+        bodies = stack([*islice(runs, len(lengths))])
+        bare = spend_of(bodies)
         # The small toll settles ties in favour of fewer and shorter gates.
-        saved = np.maximum(bare - kept - 1e-14 * (length + bare), -_HOPELESS)
-        starts = np.flatnonzero(routes_inside <= MOST_ROUTES)
-        gains[starts, starts + length] = saved[starts]
-        bodies = then(take(bodies, np.arange(len(bare) - 1)), take(exits, np.arange(length, len(units))))
-        bare = bare[:-1] + spent[length:]
-        routes_inside = np.minimum(routes_inside[:-1] * routes[length:], 2 * MOST_ROUTES)
-    return gains, spent.sum(axis=0)
+        saved = bare - spend_of(gated(bodies)) - 1e-14 * ((ends - starts)[:, None] + bare)
+        fits = forks[ends] - forks[starts] < math.log(MOST_ROUTES + 0.5)
+        gains[starts[fits], ends[fits]] = saved[fits]
+    return gains, spend_of(exits).sum(axis=0)
 
 
 def _best_runs(gains: Array, count: int) -> list[list[tuple[int, int]]]:

@@ -44,9 +44,8 @@ class Variant:
     @cached_property
     def built(self) -> Workflow:
         """All that its figures rest on. Its `workflow` takes longer, since that sorts out the options left."""
-        return self.design.replace(
-            steps=self.steps, monthly_cost=self.design.monthly_cost + self.monthly_cost
-        )
+        price = {"monthly_cost": self.design.monthly_cost + self.monthly_cost} if self.monthly_cost else {}
+        return self.design.replace(steps=self.steps, **price)
 
     @cached_property
     def workflow(self) -> Workflow:
@@ -121,7 +120,7 @@ class Combination(Variant):
         super().__init__(design)
         self.taken, self.steps = taken, steps
         self.options: Names = tuple(option.name for option in taken)
-        self.built = design.replace(steps=steps, monthly_cost=design.monthly_cost + self.monthly_cost)
+        _ = self.built
 
     def under(self, figures: dict[str, float]) -> "Combination":
         """The same with other figures, as when some guesses are moved."""

@@ -30,7 +30,7 @@ class Making(Section):
         self.way = ""  # The one that is open: "edits" or "many"
         self.scaling = Form("scaling", Scaling("Larger model", failures=0.5, cost=3))
         self.picked = set[str]()
-        self.picks: list[dict[str, str]] = []  # Where steps are picked by category or kind, and not by name
+        self.picks: list[dict[str, Any]] = []  # Where steps are picked by category or kind, and not by name
 
     def _edits(self) -> Iterator[tuple[int, str]]:
         """Each edit to this design's blocks, latest first, by its place in the way back."""
