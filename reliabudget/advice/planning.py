@@ -57,8 +57,10 @@ class Plan(Summarised):
     def frontier(self) -> list[Combination]:
         """Those that no other beats on both total cost and success, cheapest first."""
         found: list[Combination] = []
-        by_success = sorted(self.combinations, key=lambda each: (-round(each.success, 12), len(each.options)))
-        for each in ranked(by_success, TOTAL_COST):
+        by_cost = sorted(
+            self.combinations, key=lambda x: (round(x.total_cost, 9), -round(x.success, 12), len(x.options))
+        )
+        for each in by_cost:
             if not found or each.success > found[-1].success + 1e-12:
                 found.append(each)
         return found
