@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from reliabudget import __version__
-from reliabudget.cli import checking, design, grades, measure, planning
+from reliabudget.cli import checking, design, measure, planning
 from reliabudget.cli.output import show
 from reliabudget.cli.reading import as_flags
 from reliabudget.design.errors import InputError
@@ -66,7 +66,7 @@ commands = typer.Typer(
 )
 for command in (
     *(design.lab, design.app, design.evaluate, checking.check, design.compare, design.report, design.link),
-    *(measure.measure, measure.steps, grades.grades, planning.plan),
+    *(measure.measure, measure.steps, measure.grades, planning.plan),
     *(design.diagram, design.mermaid, design.schema),
 ):
     commands.command()(_failing_in_one_line()(command))

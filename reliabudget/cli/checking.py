@@ -8,7 +8,7 @@ from typer import Option
 
 import reliabudget as rb
 from reliabudget.cli.design import File
-from reliabudget.cli.output import AsJson, show, show_json, write_design
+from reliabudget.cli.output import AsJson, show_result, write_design
 from reliabudget.cli.reading import Columns, Totals, named_columns
 from reliabudget.design.errors import InputError, quoted
 
@@ -42,35 +42,36 @@ def check(
     """
     flow = rb.load(file)
     if against:
-        found = _against(flow, against, mapping or [], named_columns(column), totals, steps, margin or 0)
+        found = _against(flow, against, mapping or [], steps, margin or 0, named_columns(column), totals)
         data, lines = found.to_dict(), [repr(found)]
         if output:
             updated = found.updated()
             write_design(updated.workflow, output, against, steps)
             data["updated"] = [*updated.summary, *updated.notes]
             lines += ["", repr(updated), f"Wrote {output}."]
-        if as_json:
-            show_json(data)
-        else:
-            show("\n".join(lines))
-        passed = bool(found)
     elif mapping or column or steps or margin or output:
         raise InputError("Every option but --json is about real runs. Give those with --against RUNS.")
     else:
-        passed = _passes(flow, as_json)
-    if not passed:
-        raise typer.Exit(1)
+        checked, findings = rb.check(flow), rb.review(flow)
+        listed = [{"rule": x.rule, "place": x.place, "text": x.text, "fix": x.remedy} for x in findings]
+        data = checked.to_dict() | {"findings": listed}
+        lines = [repr(checked), *(f"\n{finding}" for finding in findings[:10])]
+        if len(findings) > 10:
+            lines.append(f"\nAnd {len(findings) - 10} more.")
+    show_result(as_json, data, lines)
+    raise typer.Exit(0 if data["passed"] else 1)
 
 
 def _against(
     flow: "rb.Workflow",
     runs: Path,
     pairs: list[str],
-    columns: dict[str, Any],
-    totals: str,
     steps: Path | None,
-    margin: str | float,
+    margin: Any,
+    columns: Any,
+    totals: str,
 ) -> "rb.ProductionCheck":
+    """Each named column goes to the table that has such a role."""
     from reliabudget.evidence.kinds.outcomes import LOG
 
     if odd := [pair for pair in pairs if "=" not in pair]:
@@ -80,17 +81,3 @@ def _against(
         of_steps = {role: columns.pop(role) for role in columns.keys() - LOG.roles.keys()}
         counts = rb.read_steps(steps, totals=totals, ignore=columns.get("ignore"), **of_steps)
     return rb.check(flow, runs, mapping=mapping, steps=counts, margin=margin, totals=totals, **columns)
-
-
-def _passes(flow: "rb.Workflow", as_json: bool) -> bool:
-    checked, findings = rb.check(flow), rb.review(flow)
-    if as_json:
-        found = [
-            {"rule": each.rule, "place": each.place, "text": each.text, "fix": each.remedy}
-            for each in findings
-        ]
-        show_json(checked.to_dict() | {"findings": found})
-    else:
-        more = [f"And {len(findings) - 10} more."] * (len(findings) > 10)
-        show("\n\n".join([repr(checked), *map(str, findings[:10]), *more]))
-    return bool(checked)

@@ -1,18 +1,16 @@
-"""The commands that read eval results and traces."""
+"""The commands that read eval results, traces and grades."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from reliabudget.cli.output import AsJson, check_output, show, show_json, write_design
+import reliabudget as rb
+from reliabudget.cli.output import AsJson, check_output, show_result, write_design
 from reliabudget.cli.reading import Columns, Totals, named_columns
 from reliabudget.design.errors import InputError
-
-if TYPE_CHECKING:
-    from reliabudget.evidence.regression import Regression
-    from reliabudget.evidence.runs import Runs
+from reliabudget.design.files.disk import write_atomically
 
 
 def measure(
@@ -32,30 +30,30 @@ def measure(
     as_json: AsJson = False,
 ) -> None:
     """Measure pass^k and pass@k from eval results, or test them against a baseline."""
-    from reliabudget.evidence.kinds.results import SeveralSystems, read_runs, read_systems
-    from reliabudget.evidence.regression import regression_gate
-
     options = {"errors": errors, "pass_mark": pass_mark, "totals": totals, **named_columns(column)}
     if group and baseline:
         raise InputError("The gate tests one system at a time. Use --pick, and not --group, with --baseline.")
     if group:
-        systems = read_systems(runs, pick=pick, **options)
-        if as_json:
-            show_json({label: _as_data(each, k, forecast) for label, each in systems.items()})
-        else:
-            show("\n\n".join(_as_text(each, k, forecast) for each in systems.values()))
+        systems = rb.read_systems(runs, pick=pick, **options)
+        data = {label: _as_data(each, k, forecast) for label, each in systems.items()}
+        texts = ["\n".join([*_in_words(each, k, forecast), *each.notes]) for each in systems.values()]
+        show_result(as_json, data, ["\n\n".join(texts)])
         return
     try:
-        new = read_runs(runs, pick=pick, **options)
-    except SeveralSystems as error:
+        new = rb.read_runs(runs, pick=pick, **options)
+    except rb.SeveralSystems as error:
         raise InputError(f"{error} Give it as --pick, or use --group.") from None
-    gate = baseline and regression_gate(new, _read_baseline(baseline, pick_baseline, pick, options), k)
-    if as_json:
-        show_json(_as_data(new, k, forecast) | ({"gate": _gate_data(gate)} if gate else {}))
-    else:
-        show(f"{_as_text(new, k, forecast, notes=False)}\n\n{gate!r}" if gate else _as_text(new, k, forecast))
-    if gate and gate.regressed:
-        raise typer.Exit(1)
+    data, lines = _as_data(new, k, forecast), _in_words(new, k, forecast)
+    if not baseline:
+        show_result(as_json, data, [*lines, *new.notes])
+        return
+    gate = rb.regression_gate(new, _read_baseline(baseline, pick_baseline, pick, options), k)
+    data["gate"] = vars(gate) | {
+        "pairs": gate.before.tasks,
+        "fell_most": gate.fell_most.head(20).to_dict("records"),
+    }
+    show_result(as_json, data, [*lines, "", repr(gate)])
+    raise typer.Exit(int(gate.regressed))
 
 
 def steps(
@@ -72,58 +70,92 @@ def steps(
     as_json: AsJson = False,
 ) -> None:
     """Count each step's calls and failures in traces, and fill or draft a workflow with them."""
-    from reliabudget.design.files.disk import load
-    from reliabudget.evidence.drafting import draft_workflow
-    from reliabudget.evidence.filling import fill_steps
-    from reliabudget.evidence.kinds.results import read_runs
-    from reliabudget.evidence.steps import read_steps
-
     if fill and not output:
         raise InputError("Say where the filled workflow goes, with --output. It may be the same file.")
     if runs and (fill or not output):
         raise InputError("--runs is for a draft. Give it with --output, and without --fill.")
-    inputs = [traces, runs] if runs else [traces]
     if output and not fill:
-        check_output(output, *inputs)
-    counts = read_steps(traces, totals=totals, **named_columns(column))
+        check_output(output, traces, runs)
+    counts = rb.read_steps(traces, totals=totals, **named_columns(column))
     records = counts.astype(object).where(counts.notna(), None).to_dict("records")
     data = {"runs": counts.attrs["runs"], "steps": records, "notes": counts.attrs["notes"]}
-    rows = [f"{row['calls']:>9,} {row['failures']:>9,}  {row['name']}" for row in data["steps"]]
+    rows = [f"{row['calls']:>9,} {row['failures']:>9,}  {row['name']}" for row in records]
     lines = [f"{'calls':>9} {'failures':>9}  step", *rows, *data["notes"]]
     if output:
-        graded = read_runs(runs) if runs else None
-        traced = fill_steps(load(fill), counts) if fill else draft_workflow(counts, graded)
-        write_design(traced.workflow, output, *inputs)
-        data["workflow"] = {key: value for key, value in vars(traced).items() if key != "workflow"}
+        graded = rb.read_runs(runs) if runs else None
+        traced = rb.fill_steps(rb.load(fill), counts) if fill else rb.draft_workflow(counts, graded)
+        write_design(traced.workflow, output, traces, runs)
+        data["workflow"] = _account_of(traced)
         lines += ["", *(line for line in repr(traced).splitlines() if line not in lines), f"Wrote {output}."]
-    if as_json:
-        show_json(data)
+    show_result(as_json, data, lines)
+
+
+def grades(
+    file: Annotated[Path, Argument(help="The workflow.")],
+    table: Annotated[
+        Path | None, Argument(help="A row a try: task, block, correct, and for a check flagged.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write the filled workflow here, or with no table an empty sheet."),
+    ] = None,
+    tasks: Annotated[int, Option(help="The tasks in an empty sheet.")] = 20,
+    trials: Annotated[int, Option(help="The trials of each task in an empty sheet.")] = 3,
+    column: Columns = None,
+    blanks: Annotated[
+        str | None, Option(help='What a row with no grade is: "wrong", or one to "skip".')
+    ] = None,
+    totals: Totals = "ask",
+    as_json: AsJson = False,
+) -> None:
+    """Fill a design from graded tries, or write an empty sheet for them."""
+    from reliabudget.evidence.grading_sheet import HOW_TO_GRADE, empty_sheet, sheet_bytes  # It needs pandas.
+
+    flow = rb.load(file)
+    if table:
+        filled = rb.fill_steps(
+            flow, rb.read_grades(table, blanks=blanks, totals=totals, **named_columns(column))
+        )
+        data, lines = _account_of(filled), [repr(filled), "", rb.evaluate(filled.workflow).verdict]
+        if output:
+            write_design(filled.workflow, output, table)
+    elif output:
+        check_output(output, file)
+        write_atomically(output, sheet_bytes(flow, tasks, trials, output.suffix))
+        data, lines = {"rows": len(empty_sheet(flow, tasks, trials))}, list(HOW_TO_GRADE)
     else:
-        show("\n".join(lines))
+        raise InputError("Give a table of grades, or say where an empty sheet goes: --output grades.xlsx.")
+    show_result(
+        as_json, data, [*lines, f"Wrote {output}." if output else "To keep these numbers, add --output FILE."]
+    )
 
 
-def _read_baseline(path: Path, pick: str | None, pick_of_new: str | None, options: dict[str, Any]) -> "Runs":
-    from reliabudget.evidence.kinds.results import SeveralSystems, read_runs
+def _account_of(traced: "rb.Traced") -> dict[str, Any]:
+    return {key: value for key, value in vars(traced).items() if key != "workflow"}
 
+
+def _read_baseline(
+    path: Path, pick: str | None, pick_of_new: str | None, options: dict[str, Any]
+) -> "rb.Runs":
     try:
-        return read_runs(path, pick=pick, **options)
-    except SeveralSystems as error:
+        return rb.read_runs(path, pick=pick, **options)
+    except rb.SeveralSystems as error:
         if pick is None and pick_of_new is not None:
             return _read_baseline(path, pick_of_new, None, options)
         raise InputError(f"The baseline: {error} Give it as --pick-baseline.") from None
 
 
-def _as_text(runs: "Runs", k: int, forecast: int | None, notes: bool = True) -> str:
+def _in_words(runs: "rb.Runs", k: int, forecast: int | None) -> list[str]:
     figures = runs.key_figures(k=k) + ([] if forecast is None else [runs.forecast(forecast)])
     lines = [runs.summary, *(figure.sentence for figure in figures)]
     if runs.beyond_comparable and k <= runs.comparable_k <= 10:
         lines.append(runs.beyond_comparable)
     if failures := [f"{row.category} {row.failures:,}" for row in runs.failures.head(10).itertuples()]:
         lines.append(f"Failures by category: {', '.join(failures)}.")
-    return "\n".join([*lines, *runs.notes] if notes else lines)
+    return lines
 
 
-def _as_data(runs: "Runs", k: int, forecast: int | None) -> dict[str, Any]:
+def _as_data(runs: "rb.Runs", k: int, forecast: int | None) -> dict[str, Any]:
     figures = {name: getattr(runs, name) for name in ("success", "compliance", "compliant_success")}
     figures |= {"pass_hat": runs.pass_hat(k), "pass_at": runs.pass_at(k)}
     figures |= {} if forecast is None else {"forecast": runs.forecast(forecast)}
@@ -135,8 +167,3 @@ def _as_data(runs: "Runs", k: int, forecast: int | None) -> dict[str, Any]:
         "figures": {name: figure.row for name, figure in figures.items() if figure is not None},
         "failures": runs.failures.to_dict("records"),
     }
-
-
-def _gate_data(gate: "Regression") -> dict[str, Any]:
-    tables = {"pairs": gate.before.tasks, "fell_most": gate.fell_most.head(20).to_dict("records")}
-    return vars(gate) | tables

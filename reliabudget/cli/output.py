@@ -52,6 +52,10 @@ def show_json(data: object) -> None:
     show(json.dumps(data, indent=2))
 
 
+def show_result(as_json: bool, data: object, lines: list[str]) -> None:
+    show(json.dumps(data, indent=2) if as_json else "\n".join(lines))
+
+
 def check_output(output: Path, *inputs: Path | None, earlier: Callable[[Path], bool] | None = None) -> None:
     """Refuse an output that would replace an input, or anything but an `earlier` version of itself."""
     file = disk.expanded(output)

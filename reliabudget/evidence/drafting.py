@@ -63,7 +63,8 @@ def draft_workflow(steps: pd.DataFrame, runs: Runs | None = None, name: str = "D
 def _block(row: dict[Any, Any], steps: pd.DataFrame) -> Block:
     """A traced step, inside a branch if only some runs make it."""
     p = no_raise(int(row["failures"]), int(row["calls"]), steps.attrs["source"])
-    step = KINDS[row.get("kind", "code")](row["name"], p=p, loud=1, repeat=row.get("typical", 1))
+    kind: Any = KINDS[row.get("kind", "code")]
+    step: Block = kind(row["name"], p=p, loud=1, repeat=row.get("typical", 1))
     if row.get("share", 1) == 1:
         return step
     runs = steps.attrs["runs"]

@@ -81,7 +81,7 @@ def counts_by_block(
     """
     rows = {row["name"]: row for row in steps.to_dict("records") if row["calls"]}
     block_of = match_names(rows, blocks)
-    blocks_within = defaultdict(set)
+    blocks_within = defaultdict[str, set[str]](set)
     for name, block in block_of.items():
         row = rows[name]
         while (row := rows.get(row.get("within"), {})) and block not in blocks_within[row["name"]]:

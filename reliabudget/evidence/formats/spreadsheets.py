@@ -77,9 +77,9 @@ def _data_rows(table: pd.DataFrame) -> pd.DataFrame:
     known = [(heading, column) for heading, column in table.items() if column.dtype == "category"]
     if not known or table.empty:
         return table
-    filled = np.sum([column.notna() for _, column in known], axis=0, dtype=np.int16)
+    filled: Any = np.sum([column.notna() for _, column in known], axis=0, dtype=np.int16)
     skip = np.all([column == heading for heading, column in known], axis=0)
-    sparse = with_text(table[filled <= 1])
+    sparse = with_text(table.loc[filled <= 1])
     cells = sparse.notna().sum(axis=1)
     is_remark = np.any([each.str.startswith(_NO_DATA, na=False) for _, each in sparse.items()], axis=0)
     is_footnote = sparse.index > table.index[filled > 0].max()
@@ -118,7 +118,7 @@ def _separated(data: bytes, name: str, known: Known, progress: Progress) -> tupl
     _check_ending(data, name, separator.encode(), len(header))
     columns = range(max(map(len, [header, *first_rows])) + 1)  # A row may end in a separator.
     # Numbers parse faster than text, and a column of times or costs is only ever shown.
-    measures = {i: [x] for i, x in enumerate(header) if is_measure(x) and column_key(x) not in known}
+    measures: Any = {i: [x] for i, x in enumerate(header) if is_measure(x) and column_key(x) not in known}
     try:
         cells = pd.read_csv(
             io.TextIOWrapper(_Watched(data, progress), "utf-8-sig", newline=""),

@@ -177,7 +177,7 @@ def read_log(source: Any, *, filename: str | None = None, **options: Any) -> Out
     vague = [word for word in meanings if _key(word).startswith("succe") and _key(word) not in mapped]
     if vague and {*rows["group"]} <= {GROUPS[name] for name in ("success", "escalated", "ignore")}:
         meanings |= dict.fromkeys(vague, "finished")
-        rows["group"] = [GROUPS["finished"] if "success" in each else each for each in rows["group"]]
+        rows = rows.assign(group=rows["group"].map(lambda x: GROUPS["finished"] if "success" in x else x))
         cells.notes.append(
             f"No run is logged as wrong, so {quoted(vague[0])} may mean only that a run finished. "
             "If those runs were graded, map it to success."

@@ -374,12 +374,9 @@ def _runs(rows: pd.DataFrame, name: str, system: dict[str, str], drop: bool, rea
 
 def _failures(rows: pd.DataFrame) -> pd.DataFrame:
     """The failures in each category, most first. One with no category goes by its grade."""
-    sums = (
-        rows.groupby([*rows.filter(["category"]), "grade"], observed=True, dropna=False)["trials"]
-        .sum()
-        .reset_index()
-    )
-    stated = sums.reindex(columns=["category"])["category"].astype(object)
-    table = sums["trials"].groupby(stated.where(stated.notna(), _CATEGORIES[sums["grade"]])).sum()
-    table = table.sort_values(ascending=False, kind="stable").reset_index(name="failures")
+    categories = rows.reindex(columns=["category"])["category"].astype("category")
+    sums = rows.groupby([categories, "grade"], observed=True, dropna=False)["trials"].sum().reset_index()
+    names = sums["category"].astype(object).where(sums["category"].notna(), _CATEGORIES[sums["grade"]])
+    table = sums["trials"].groupby(names).sum().reset_index(name="failures")
+    table = table.sort_values("failures", ascending=False, kind="stable", ignore_index=True)
     return table.assign(share=table["failures"] / table["failures"].sum())
