@@ -19,7 +19,11 @@ SETTINGS = {
     | dict.fromkeys(("no-unused-expressions", "unicorn/no-useless-spread"), "off"),
 }
 ROOT = Path(__file__).parents[1]
-SCRIPTS = {path: path.read_text("utf-8") for path in sorted(ROOT.glob("reliabudget/**/*.js"))}
+SCRIPTS = {
+    path: path.read_text("utf-8")
+    for folder in ("reliabudget", "web")
+    for path in sorted(ROOT.glob(f"{folder}/**/*.js"))
+}
 
 
 def modules(folder):

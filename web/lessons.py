@@ -76,7 +76,7 @@ def _run(source: str, names: dict[str, Any]) -> Iterator[Cell]:
         exec(compile(tree, "<cell>", "exec"), names)
         value = eval(ast.unparse(last), names) if last else None
     if printed.getvalue():
-        yield Cell(f"<pre>{escape(printed.getvalue())}</pre>")
+        yield Cell(f"<pre>{escape(printed.getvalue().rstrip())}</pre>")
     if value is not None:
         yield _shown(value, arguments)
 

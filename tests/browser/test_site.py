@@ -97,7 +97,7 @@ def visit_every_section(designer):
 
 @in_firefox_too
 def test_a_linked_design_is_edited_and_sent_on_in_every_way(page, address, tmp_path):
-    designer = designer_at(page, f"{address}#{packed(FLOW)}")
+    designer = designer_at(page, rb.link(FLOW, site=address))
     shows(designer, FLOW)
     expect(page).to_have_title(re.compile(re.escape(NAME)))
     edit(designer)
@@ -217,7 +217,8 @@ def endless(*_):
 
 share.report_html = endless
 """
-    patch = f"const {{ make }} = handlers; handlers.make = async (...args) => (await make(...args), pyodide.runPython({json.dumps(endless)}));"
+    patch = f"""const {{ make }} = handlers;
+    handlers.make = async (...args) => (await make(...args), pyodide.runPython({json.dumps(endless)}));"""
     address = with_worker(host, "endless.html", lambda script: script + patch)
     designer = designer_at(page, f"{address}#{packed(FLOW)}")
     press(designer, "Share")
@@ -279,6 +280,21 @@ def test_a_lesson_is_live_on_a_phone_with_no_code_in_view(page, host, notebook):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     for link in page.locator("a[href]").evaluate_all("links => links.map((link) => link.href)"):
         assert not link.startswith(host.url) or (host.folder / Path(urlsplit(link).path).name).exists(), link
+
+
+def test_the_last_lesson_goes_from_a_diagram_to_a_report_and_keeps_the_work(page, host):
+    page.goto(f"{host.url}lesson-6-your-own-agent.html")
+    designer = settled(page.locator(".wide .rb.live"))
+    box(designer, "Mermaid flowchart").last.fill(page.locator(".prose pre").first.inner_text())
+    press(designer, "Open the diagram")
+    fill(designer, "Design name", "Tickets")
+    page.reload()
+    settled(designer)
+    button(page, "Restore").click()
+    expect(box(designer, "Design name")).to_have_value("Tickets")
+    press(designer, "Share")
+    assert box(designer, "The link").input_value().startswith(f"{host.url}#design=")
+    assert b"Issue the credit" in Path(downloaded_by(button(designer, "Download the report"))).read_bytes()
 
 
 @in_firefox_too

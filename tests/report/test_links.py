@@ -113,6 +113,14 @@ def test_a_link_to_a_site_has_the_design_after_its_hash(site, page):
     assert "never receives" not in caution(rb.link(FLOW, repo="owner/name"))
 
 
+def test_a_link_to_the_one_file_works_on_this_machine_only(tmp_path):
+    address = (tmp_path / "my files" / "reliabudget.html").as_uri()
+    link = rb.link(FLOW, site=f"{address}#design=old")
+    page, _, design = link.partition("#")
+    assert (page, design_in(design)) == (address, FLOW)
+    assert "this machine only" in caution(link)
+
+
 def test_a_link_to_a_site_may_be_longer_but_not_endless():
     def design(steps):
         return rb.Workflow(steps=[rb.Code(random.Random(i).randbytes(40).hex()) for i in range(steps)])

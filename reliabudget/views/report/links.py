@@ -100,7 +100,8 @@ def packed(flow: Workflow) -> str:
 
 def _page(address: str, ending: str) -> str:
     """An address that names a page stays as it is, and any other is a folder's."""
-    server = _server(address)
+    is_on_disk = address.lower().startswith("file:")
+    server = re.sub(r"[?#].*", "", address.strip()) if is_on_disk else _server(address)
     return server if server.lower().endswith(ending) else f"{server}/"
 
 
@@ -119,7 +120,7 @@ def link(
     A link to a site has the design after its #, so no host receives it. Any other sends it to the app's host.
 
     flow: the design.
-    site: the address at which the folder from `make site` is published.
+    site: the address at which the folder from `make site` is published, or its one file's file: address.
     repo: a public repository that holds reliabudget, for Binder. By default, this folder's git remote.
     ref: its branch, tag or commit. By default the one in the address, as in /tree/dev, or else the main one.
     hub: the address of a JupyterHub, or of any page on it, instead of Binder.
@@ -155,8 +156,8 @@ def link(
 
 def reach_of(address: str) -> str:
     """A warning for a link that no one else can open, and otherwise nothing."""
-    host = urlsplit(address).hostname or ""
-    if re.fullmatch(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?", host):
+    scheme, host = urlsplit(address).scheme, urlsplit(address).hostname or ""
+    if scheme == "file" or re.fullmatch(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|::1?", host):
         return "This link works on this machine only. For anyone else, send the report or the workflow file."
     return ""
 
