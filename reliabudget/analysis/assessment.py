@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reliabudget.analysis.budget import Ledger, Line, allowance, ledger, shared_spend
+from reliabudget.analysis.compounding import TypicalStep, typical_step
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.money import Money, money
 from reliabudget.analysis.outcomes import FIGURES, by_name, figures
@@ -56,6 +57,10 @@ class Assessment:
     @cached_property
     def model_steps_in_a_row(self) -> int:
         return unchecked_in(self.workflow.steps).peak
+
+    @cached_property
+    def typical_step(self) -> TypicalStep:
+        return typical_step(self.workflow)
 
     @cached_property
     def requirements(self) -> list[Requirement]:

@@ -127,6 +127,7 @@ class Designer(LiveWidget):
             "result": workspace.result,
             "design": workspace.inspector.design,
             "tab": self._tab,
+            "dragged": workspace.dragged,
             **self._filing.context(),
         }
 

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, PrefixLoader, StrictUndefined
 
 from reliabudget import words
-from reliabudget.analysis.compounding import horizon, typical_step
+from reliabudget.analysis.assessment import Assessment
+from reliabudget.analysis.compounding import horizon
 from reliabudget.analysis.metrics import METRICS
 from reliabudget.analysis.sentences import sentences
-from reliabudget.design.blocks import OUTCOMES, Workflow
+from reliabudget.design.blocks import OUTCOMES
 from reliabudget.views.charts.plot import KIND_COLOURS, OUTCOME_COLOURS, Plot
 
 
@@ -54,9 +55,9 @@ def _environment() -> Environment:
     return environment
 
 
-def _coin_flip(flow: Workflow) -> float | None:
+def _coin_flip(result: Assessment) -> float | None:
     """None where no model step can fail."""
-    step = typical_step(flow)
+    step = result.typical_step
     return horizon(step.p) if step.p < 1 else None
 
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from reliabudget.analysis.assessment import Assessment
-from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.outcomes import harm_stopped
 from reliabudget.analysis.paths import PathOutcomes, by_path
 from reliabudget.design.blocks import ASSUMED, STARTING_P, Block, Fork, Starter, Step
@@ -34,7 +33,7 @@ def _figures(result: Assessment, with_tips: bool) -> tuple[dict[str, Plot], dict
     plots = {
         "spend": spending.spend_plot(result, most=5),
         "course": reliability.course_plot(flow, height=_HEIGHT, with_tips=with_tips),
-        "compounding": reliability.compounding_plot(typical_step(flow), height=_HEIGHT, with_tips=with_tips),
+        "compounding": reliability.compounding_plot(result.typical_step, height=_HEIGHT, with_tips=with_tips),
     }
     return plots, harm_stopped(flow)
 
@@ -77,7 +76,6 @@ class Steps(Section):
         return {
             "plots": plots,
             "paths": self._paths(),
-            "dragged": workspace.dragged,
             "menus": _menus(),
             "view": view,
             "views": ("steps", "flow", "questions") if is_small else ("steps",),
