@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LONGEST_HEADING = 34  # With its number, it still fits a chart's legend.
-_MONTHLY = ("running_cost", "losses", "human_hours", "monthly_total")
+_MONTHLY = ("running_cost", "losses", "human_hours", "monthly_cost", "monthly_total")
 
 Columns = dict[str, dict[str, float]]
 """Each design's figures, by its name."""
@@ -52,7 +52,8 @@ class Comparison(Summarised):
     def columns(self) -> Columns:
         def of(result: Assessment) -> dict[str, float]:
             flow, money = result.workflow, result.money
-            monthly = money.running_cost, money.losses, money.human_hours, money.total_cost
+            fixed = flow.monthly_cost if flow.runs_per_month else None
+            monthly = money.running_cost, money.losses, money.human_hours, fixed, money.total_cost
             given = {key: x for key, x in zip(_MONTHLY, monthly, strict=True) if x is not None}
             return result.figures | given | {"budget_used": result.spend / allowance(flow)}
 
@@ -72,7 +73,8 @@ class Comparison(Summarised):
     def figures(self) -> "pd.DataFrame":
         """A row a figure and a column a design. `budget_used` is 1 exactly on target.
 
-        A month's `running_cost`, `losses`, `human_hours` and `monthly_total` are there if any design gives them.
+        A month's `running_cost`, `losses`, `human_hours`, `monthly_cost` and `monthly_total` are there if any
+        design gives them.
         """
         import pandas as pd
 

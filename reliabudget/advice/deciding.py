@@ -14,6 +14,7 @@ from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs_of, 
 from reliabudget.analysis.limits import Requirement
 from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.metrics import Figures, required_of
+from reliabudget.analysis.sentences import is_promised
 from reliabudget.analysis.uncertainty import Doubts
 from reliabudget.analysis.varying import figures_at
 from reliabudget.design.blocks import TYPICAL
@@ -83,7 +84,7 @@ class Candidate:
 
     @cached_property
     def surely(self) -> bool:
-        return self.doubts.is_quick and not self.unsure and not self.textbook
+        return self.doubts.is_quick and not (self.unsure or self.textbook or is_promised(self.design))
 
     def lines(self) -> list[str]:
         """Whether one that passes as stated does so over its range, and if not, what flips it."""
@@ -91,6 +92,8 @@ class Candidate:
             return ["It passes as stated. The design is too large for a quick range."]
         if self.surely:
             return ["It surely passes: it does so over the whole of its range."]
+        if is_promised(self.design):
+            return ["It passes only if its steps become as good as they are required to be."]
         if self.textbook:
             return ["It passes as stated, but not if failures repeat as they typically do."]
         worst = [each.at_worst for each in self.unsure]

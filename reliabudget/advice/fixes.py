@@ -27,7 +27,7 @@ from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, N, siblings, walk
 from reliabudget.design.options import few_names, merged
 from reliabudget.model.paths import MOST_ROUTES
-from reliabudget.words import named, percent, points, short, signed_amount
+from reliabudget.words import named, percent, plural, points, short, signed_amount
 
 _MOST_IN_A_TITLE, _MOST_MEMBERS = 3, 8
 _AIMS = {
@@ -153,8 +153,7 @@ class Fix(Variant):
 
     @property
     def _short_name(self) -> str:
-        first, *more = self.places
-        blocks = f"{short(first, 14)} and {len(more):,} more" if more else short(first, 30)
+        blocks = short(self.places[0], 40) if len(self.places) == 1 else plural(len(self.places), "step")
         return f"{self._first.remedy.verb}: {blocks}"
 
     @cached_property

@@ -57,7 +57,7 @@ def suggest(result: Assessment, assume: Assumptions, by: str = "overall") -> lis
     found = [fix for alike in sorts.values() for fix in _grouped(alike, metric)]
     evaluated(fix for fix in found if not hasattr(fix, "figures"))
     found = [fix for fix in (*staged_fixes(result, assume, metric), *found) if helps(fix) and is_notable(fix)]
-    return sorted(ranked(found, metric), key=lambda fix: fix.is_what_if)
+    return sorted(ranked(found, metric), key=lambda fix: (fix.is_what_if, by == "overall" and not fix.passes))
 
 
 @guarded
@@ -67,8 +67,8 @@ def rank_fixes(flow: Workflow, by: str = "overall", **assumed: float | str) -> l
     Each part is best first. Each change is tried alone, so their effects do not add up.
 
     flow: the design.
-    by: "success" gained, "harm" avoided or "money" saved. "overall" is money where the design has
-        `outcome_costs`, and otherwise success gained plus harm avoided.
+    by: "success" gained, "harm" avoided or "money" saved. "overall" puts first those that meet the target and
+        limits. It then goes by money where there are `outcome_costs`, or else by success gained plus harm avoided.
     assumed: other numbers for what a fix adds, such as `catch=0.6`. docs/improving.md lists them.
 
     >>> rb.rank_fixes(rb.example("invoice-agent"), by="success")[0].is_what_if

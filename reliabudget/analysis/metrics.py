@@ -98,6 +98,7 @@ _ALL = (
     Metric("human_hours", "Human hours a month", "number", human_hours),
     Metric("running_cost", "Running cost a month", "money", _monthly(lambda _, figures: figures["cost"])),
     Metric("losses", "Money lost a month", "money", _monthly(money_lost)),
+    Metric("monthly_cost", "Fixed cost a month", "money", lambda flow, _: flow.monthly_cost),
     Metric("monthly_total", "Total cost a month", "money", _monthly(total_cost)),
 )
 METRICS = {each.key: each for each in _ALL}

@@ -158,8 +158,8 @@ def _done(change: Change) -> str:
         return ", ".join(f"{key} + {x}" for key, x in change.add.items())
     new = few_names([block.name for block in change.brings])
     if change.wrap is not None:
-        sizes = ", then ".join(f"{size:,}" for size in change.stages)
-        return f"checked by {new}, {sizes} at a time" if sizes else f"checked by {new}"
+        sizes = listed([f"{size:,}" for size in change.stages])
+        return f"checked by {new}, in stages of {sizes}" if sizes else f"checked by {new}"
     if change.replace is None:
         return f"{new or 'nothing'} goes {change.action}"
     if len(change.replace) == 1:

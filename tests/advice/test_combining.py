@@ -99,6 +99,12 @@ def test_a_wrap_in_stages_counts_copies():
     assert steps == (around("g 1", A.replace(repeat=3), repeat=2), around("g 2", A, B))
 
 
+def test_a_wrap_in_stages_is_narrower_than_one_around_the_same_blocks():
+    whole = {"blocks": ["a", "b"], "wrap": check("all")}
+    steps = combined([A, B], x=whole, y=whole | {"wrap": check("g"), "stages": 1})
+    assert steps == (around("all", around("g 1", A), around("g 2", B)),)
+
+
 def with_random_options(seed):
     flow, dice = random_workflow(seed, depth=1, correlation=0), random.Random(seed)
     blocks = dict(walk(flow))

@@ -39,6 +39,11 @@ def test_a_plan_that_rests_on_fresh_retries_is_not_sure():
     assert planned(stated).candidate.surely
 
 
+def test_a_plan_that_rests_on_requirements_is_not_sure():
+    required = rb.allocate(rb.Workflow(steps=[rb.Model("Read", p=0.8)], target=0.99))
+    assert not rb.plan(required.replace(target=0.5)).candidate.surely
+
+
 def test_a_limit_has_its_own_worse_end():
     """More catches do nothing for success here, and send more runs to a person."""
     gate = rb.Gate("Check", catch="50% to 90%", retries=0, steps=[rb.Model("Read", p="8000/10000")])

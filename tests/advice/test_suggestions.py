@@ -38,6 +38,14 @@ def test_what_can_be_built_comes_first_and_each_part_is_best_first(by, effect):
     assert ("approval" in {fix.lever for fix in fixes}) == (by != "success")
 
 
+def test_overall_a_change_that_reaches_the_target_comes_before_one_that_saves_more():
+    steps = [DRAFT.replace(p=0.99), rb.Code("Fetch", p=0.9)]
+    flow = rb.Workflow(steps=steps, outcome_costs={"silent_failure": 100}, limits={"cost": 0.005})
+    first, second, *_ = rb.rank_fixes(flow)
+    assert (first.lever, first.passes, second.passes) == ("checkpoint", True, False)
+    assert first.money_saved < second.money_saved
+
+
 def test_every_lever_is_tried_where_it_applies():
     critic = rb.Revise("Critic", catch=0.7, fixes=0.5, steps=[DRAFT])
     for block, levers in [

@@ -68,7 +68,7 @@ def test_a_design_is_pinned_once_a_file_goes_by_its_name_and_each_is_removed_alo
     do(designer, "pin")
     upload(designer, "pin_file", "live.yaml", to_bytes(flow, "live.yaml"))
     rest(designer)
-    assert "Pin 1: Same live.yaml Same (on screen)" in shown(designer)
+    assert "Pin 1: Same live.yaml The design on screen" in shown(designer)
     pin, file = buttons(designer, "unpin")
     do(designer, *pin)
     do(designer, *pin)

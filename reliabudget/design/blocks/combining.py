@@ -91,9 +91,14 @@ class Combiner:
         return marks
 
     def _open_wraps(self, lists: list[_Open], marks: list[Mark], place: int, taken: _Taken) -> None:
-        """The widest opens first. Of equals, that of the first name is innermost, and so checks first."""
+        """The widest opens first. Of equals, one in stages is innermost, and then that of the first name."""
         wraps = [mark for mark in marks if mark.action == "wrap"]
-        for wrap in sorted(wraps, key=lambda mark: (mark.extent, _alphabetical(mark.option)), reverse=True):
+        staged = {(mark.option, mark.extent) for mark in wraps if mark.spots[0].stages}
+
+        def width(mark: Mark) -> tuple[int, bool, tuple[str, str]]:
+            return mark.extent, (mark.option, mark.extent) not in staged, _alphabetical(mark.option)
+
+        for wrap in sorted(wraps, key=width, reverse=True):
             around = lists[-1]
             if around.wrap and around.end < place + wrap.extent:
                 raise InputError(

@@ -16,8 +16,7 @@ _MOST_PINS = 5
 
 
 def _comparison(flow: Workflow, *pinned: Workflow) -> dict[str, Any]:
-    on_screen = flow.replace(name=f"{short(flow.name, 20)} (on screen)")
-    compared = Comparison([*map(assess, (*pinned, on_screen))])
+    compared = Comparison([*map(assess, (*pinned, flow.replace(name="The design on screen")))])
     return {"compared": compared, "plot": spending.comparison_plot(compared)}
 
 
