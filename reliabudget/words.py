@@ -4,20 +4,6 @@ import math
 import re
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Decimal
 
-LABELS = {
-    "success": "Success",
-    "escalated": "Goes to a person",
-    "silent_failure": "Wrong, unnoticed",
-    "wrong_action": "Acts wrongly",
-    "duplicate_action": "Acts twice",
-    "policy_violation": "Skips an approval",
-    "compliant_success": "Success, no approval skipped",
-    "cost": "Running cost a run",
-    "seconds": "Work seconds a run",
-    "human_hours": "Human hours a month",
-    "model_steps_in_a_row": "Model steps in a row",
-}
-
 
 def _tidy(number: float, decimals: int) -> str:
     text = f"{number:,.{decimals}f}"
