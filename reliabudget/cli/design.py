@@ -68,7 +68,10 @@ def _gain(gain: float) -> str:
 
 def compare(files: Annotated[list[Path], Argument(help="Two or more workflows.")]) -> None:
     """Show workflows side by side, and what changed from the first."""
-    show(repr(rb.compare(*map(rb.load, files))))
+    flows = [*map(rb.load, files)]
+    if len({flow.name for flow in flows}) < len(flows):
+        flows = [flow.replace(name=file.name) for flow, file in zip(flows, files, strict=True)]
+    show(repr(rb.compare(*flows)))
 
 
 def report(

@@ -14,7 +14,9 @@ def main():
         "Evaluate once": rb.evaluate,
         "Findings": rb.review,
         "Rank fixes": rb.rank_fixes,
-        "Rank fixes, with what each check must catch": lambda flow: [x.must_catch for x in rb.rank_fixes(flow)],
+        "Rank fixes, with what each check must catch": lambda flow: [
+            x.must_catch for x in rb.rank_fixes(flow)
+        ],
         **{f"Allocate: {method}": partial(rb.allocate, method=method) for method in METHODS},
         "Place 10 gates": partial(rb.place_gates, count=10, catch=0.9),
     }
