@@ -40,6 +40,10 @@ class GatePlan(Fix):
         super().__init__(flow, [Edit(remedy, assumes, (0, 0), flow.steps, steps)])
         self.gates, self.steps = gates, steps
 
+    @property
+    def title(self) -> str:
+        return self.edits[0].remedy.action
+
 
 def _units(flow: Workflow, most: int) -> list[Unit]:
     """A unit for each copy, or for even bundles of them where there are too many."""

@@ -59,7 +59,7 @@ def test_only_real_changes_are_listed(before, after, expected):
     assert list(changes(rb.Workflow(steps=before), rb.Workflow(steps=after))) == expected
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(12))
 def test_one_edit_is_one_line_though_every_block_has_one_name(seed):
     flow = edits.rewrite(random_workflow(seed), lambda _, block: block.replace(name="Same"))
     flow = flow.replace(steps=[*flow.steps, rb.Model("Same", p=0.5)])

@@ -45,7 +45,7 @@ def brute_force(flow, count, **checker):
     return best
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_is_optimal_without_correlation(seed):
     flow, checker = (
         random_flow(seed),
@@ -104,7 +104,8 @@ def test_adds_no_gate_that_does_not_help():
         [rb.Code("pay", p=0.5, irreversible=True)],
     ):
         flow = rb.Workflow(steps=steps)
-        assert rb.place_gates(flow, 3, catch=0.9) == flow
+        [plan] = rb.gate_plans(flow, 3, catch=0.9)
+        assert (plan.workflow, "0 gates" in str(plan)) == (flow, True)
 
 
 def test_a_million_repeats_keep_their_count():

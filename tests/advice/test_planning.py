@@ -147,6 +147,18 @@ def test_with_none_passing_the_nearest_is_named_with_what_blocks_it():
     assert "What blocks it: Success: " in found.summary
 
 
+def test_a_near_miss_has_just_enough_digits_and_a_design_with_no_prices_is_given_no_cost():
+    step = rb.Human("Key in", p=0.99, seconds=400.498826689)
+    summary = rb.plan(rb.Workflow(runs_per_month=3600, limits={"human_hours": 400}, steps=[step])).summary
+    assert "400.5 " in summary
+    assert "a run" not in summary
+
+
+def test_the_frontier_of_a_workflow_gets_a_hint():
+    with pytest.raises(rb.InputError, match=r"rb\.plan"):
+        rb.charts.frontier(rb.example())
+
+
 def test_options_follow_a_renamed_block():
     flow = rb.load(CASES / "invoices.yaml")
     for old in ("Read", "Add tax"):

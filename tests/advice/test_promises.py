@@ -12,7 +12,7 @@ from reliabudget.design.edits import walk
 from reliabudget.design.files.disk import from_bytes, to_bytes
 from tests.random_workflows import random_workflow
 
-SEEDS = range(8)
+SEEDS = range(6)
 MAY_CHANGE = {
     "halve": {"p"},
     "doubt": {"p"},

@@ -40,10 +40,11 @@ def frontier_plot(found: Plan, tried: Names = ()) -> Plot:
     currency, today = found.design.currency, found.combinations[0]
 
     def place(each: Combination) -> dict[str, float]:
-        return {"x": each.total_cost, "y": each.figures["success"]}
+        return {"x": each.total_cost, "y": each.success}
 
     def point(each: Combination) -> Spec:
-        tip = f"{percent(each.figures['success'])} at {amount(each.total_cost, currency)}: {each.in_words}"
+        price = f" at {amount(each.total_cost, currency)}" if each.total_cost else ""
+        tip = f"{percent(each.success)}{price}: {each.in_words}"
         return place(each) | (_DOT if each.passes else _CROSS) | {"tip": tip, "do": ["try_on", each.options]}
 
     labels = [("best" if found.choice.passes else "nearest", found.choice), ("today", today)]
