@@ -15,7 +15,7 @@ from reliabudget.design.values import Count, argument
 from reliabudget.evidence.figures import Floats, K
 from reliabudget.evidence.notes import WithNotes, counted, with_notes
 from reliabudget.evidence.runs import Runs
-from reliabudget.evidence.scores import amount
+from reliabudget.evidence.scores import Grade, amount, grade_or_none
 from reliabudget.words import number, percent, plural
 
 _LEVELS = (0.5, 0.8)
@@ -60,12 +60,7 @@ def task_horizons(runs: Runs) -> Horizons:
     4.0
     """
     tasks, notes = _with_length(runs)
-    lengths = tasks["length"].map(amount).to_numpy(float)
-    if not (lengths > 0).all():
-        task, length = tasks[~(lengths > 0)].iloc[0][["task", "length"]]
-        raise InputError(
-            f"{runs.name}, task {quoted(task)}: its length {quoted(length)} is not a number above 0."
-        )
+    lengths = _as_numbers(tasks, runs.name, above=0).to_numpy()
     x, rates = np.log2(lengths), (tasks["passes"] / tasks["trials"]).to_numpy(float)
     passing, failing = x[rates > 0], x[rates < 1]
     if len(x) < 3 or not len(passing) or not len(failing) or passing.max() <= failing.min():
@@ -127,7 +122,7 @@ def decay_curve(runs: Runs, k: int = 1, bands: int = 5) -> pd.DataFrame:
     k, bands = argument("k", k, K), argument("bands", bands, Count(1, 100))
     tasks, notes = _with_length(runs)
     rows = []
-    for label, length, band in _bands(tasks, bands):
+    for label, length, band in _bands(tasks, bands, runs.name):
         if band["trials"].max() < k:
             notes.append(f"The band {label} is left out: none of its tasks has {k} trials.")
         else:
@@ -139,18 +134,27 @@ def decay_curve(runs: Runs, k: int = 1, bands: int = 5) -> pd.DataFrame:
     return with_notes(pd.DataFrame(rows), [*notes, *runs.notes])
 
 
-def _bands(tasks: pd.DataFrame, most: int) -> Iterator[tuple[str, float, pd.DataFrame]]:
+def _bands(tasks: pd.DataFrame, most: int, name: str) -> Iterator[tuple[str, float, pd.DataFrame]]:
     """Each band's label, median length and tasks, shortest first."""
-    lengths, labels = tasks["length"].map(amount).astype(float), tasks["length"].str.casefold()
-    if lengths.isna().any():
+    if tasks["length"].map(amount).isna().all():
+        labels = tasks["length"].str.casefold()
         order = list(_BY_LENGTH if {*labels} <= {*_BY_LENGTH} else dict.fromkeys(labels))
         for _, band in tasks.groupby(labels.map(order.index)):
             yield band["length"].iloc[0], math.nan, band
         return
+    lengths = _as_numbers(tasks, name)
     ranks = (lengths.rank(method="min") - 1) * most // len(lengths)
     for _, band in tasks.groupby(lengths if lengths.nunique() <= most else ranks):
         inside = lengths[band.index]
         yield " to ".join(dict.fromkeys(map(number, [inside.min(), inside.max()]))), inside.median(), band
+
+
+def _as_numbers(tasks: pd.DataFrame, name: str, above: float = -1) -> "pd.Series[float]":
+    lengths = tasks["length"].map(amount).astype(float)
+    if not (lengths > above).all():
+        task, length = tasks[~(lengths > above)].iloc[0][["task", "length"]]
+        raise InputError(f"{name}, task {quoted(task)}: its length {quoted(length)} is not a number above 0.")
+    return lengths
 
 
 def _with_length(runs: Runs) -> tuple[pd.DataFrame, list[str]]:
@@ -158,5 +162,5 @@ def _with_length(runs: Runs) -> tuple[pd.DataFrame, list[str]]:
         raise InputError(
             f"{runs.name} does not give each task one length. Add a task_length column, or name it."
         )
-    tasks = runs.by_task.dropna(subset="length")
+    tasks = runs.by_task[runs.by_task["length"].fillna("").map(grade_or_none) != Grade.UNSCORED]
     return tasks, counted(runs.tasks - len(tasks), "task", "with no length left out.")

@@ -38,8 +38,8 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
     codes, found = pd.factorize(column)
     spellings = pd.Index(found).astype(str)
     if spellings.str.contains(r"^ | $|^$|[^ -~]|\.0$").any():
-        spellings = spellings.str.replace("[\u00a0\u202f]", " ", regex=True).str.strip().str.normalize("NFC")
-        spellings = spellings.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+        spellings = spellings.str.replace("[\u00a0\u202f]", " ", regex=True).str.replace("\0", "").str.strip()
+        spellings = spellings.str.normalize("NFC").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
         merged, spellings = spellings.where(spellings != "").factorize()
         codes = np.append(merged, -1)[codes]
     return pd.Series(pd.Categorical.from_codes(codes, spellings, validate=False), column.index)

@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from time import process_time
 from timeit import timeit
 
 import numpy as np
@@ -34,6 +35,11 @@ def with_pandas(path):
     return pd.read_csv(path).groupby("task_id")["success"].agg(["sum", "size"])
 
 
+def as_typed(path):
+    """The floor: pandas parsing the cells as text, so that the id 007 is not 7, and nothing more."""
+    return pd.read_csv(path, usecols=range(4), header=None, dtype="category", low_memory=False)
+
+
 def peak_megabytes(path):
     """Of a whole process, imports included. Linux counts in kilobytes."""
     read_runs(path)
@@ -50,8 +56,9 @@ def measure(path, tasks, wide):
     ours, theirs = read_runs(path).by_task.set_index("task").sort_index(), with_pandas(path)
     assert (ours[["passes", "trials"]].to_numpy() == theirs.to_numpy()).all()
     # In turns, so that a busy moment slows both.
-    rounds = [[timeit(partial(work, path), number=1) for work in (read_runs, with_pandas)] for _ in range(15)]
-    seconds, plain = np.median(rounds, axis=0)
+    works = (read_runs, with_pandas, as_typed)
+    rounds = [[timeit(partial(work, path), timer=process_time, number=1) for work in works] for _ in range(9)]
+    seconds, plain, floor = np.median(rounds, axis=0)
     peak = in_fresh_process(peak_megabytes, path)
     return (
         f"{tasks:,}",
@@ -59,6 +66,7 @@ def measure(path, tasks, wide):
         f"{seconds:.2f} s",
         f"{plain:.2f} s",
         f"{seconds / plain:.1f}×",
+        f"{floor / plain:.1f}×",
         f"{peak:.0f} MB",
     )
 
@@ -67,4 +75,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         shapes = [(1_000, False), (100_000, False), (100_000, True)]
         rows = [measure(Path(folder) / "runs.csv", *shape) for shape in shapes]
-    print(markdown_table(["Tasks", "Columns", "`read_runs`", "pandas", "Ratio", "Peak memory"], rows))
+    print(
+        markdown_table(
+            ["Tasks", "Columns", "`read_runs`", "pandas", "Ratio", "Parsing alone", "Peak memory"], rows
+        )
+    )

@@ -45,11 +45,13 @@ def share_failed(monkeypatch):
             latest = dict(list(by_period.items())[-1:])  # The others are only shown.
             log = OutcomeLog("log", sum(by_period.values(), Counter()), latest, {}, [])
             failed += not check_against(FLOW, log).agrees
+        print(f"{failed:,} of {logs:,} logs failed the check")
         return failed / logs
 
     return simulate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("chances", "runs", "logged"),
     [(FIVE, 30, "every outcome"), ((0.2,) * 5, 300, "every outcome"), *((FIVE, 1_000, x) for x in AS_LOGGED)],
@@ -57,7 +59,7 @@ def share_failed(monkeypatch):
 def test_a_true_design_fails_at_most_one_time_in_twenty_over_twelve_periods(
     share_failed, chances, runs, logged
 ):
-    assert share_failed(chances, [chances] * 12, runs, AS_LOGGED[logged]) <= 0.05
+    assert share_failed(chances, [chances] * 12, runs, AS_LOGGED[logged], logs=10_000) <= 0.05
 
 
 def test_a_latest_week_at_15_percent_escalated_for_10_is_caught_nine_times_in_ten(share_failed):

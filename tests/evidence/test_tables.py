@@ -316,3 +316,14 @@ def test_names_that_look_the_same_stay_apart_with_a_note(typed):
 def test_a_length_with_separators_is_a_number(typed):
     runs = read(f"task;minutes;ok\na;{typed};0\nb;2;1\n")
     assert rb.decay_curve(runs, k=1)["length"].tolist() == [2, 1200.5]
+
+
+def test_a_missing_length_is_left_out_and_an_odd_one_is_refused():
+    table = "task,minutes,ok\na,{},0\nb,30,1\nc,2,1\n"
+    assert rb.decay_curve(read(table.format("n/a")))["length"].tolist() == [2, 30]
+    with pytest.raises(InputError, match="about 90"):
+        rb.decay_curve(read(table.format("about 90")))
+
+
+def test_the_nul_that_pads_a_cell_is_no_part_of_it():
+    assert counts(read(CLEAN.replace("a,1", "a\0,1"))) == COUNTS

@@ -70,7 +70,7 @@ class Cells:
         """A note on names that were likely typed for one thing. They stay apart, since ids may differ so."""
         names = self.frame[role].cat.categories
         joined = "\uffff".join([*names.tolist(), ""])  # All are changed at once, for speed.
-        text = "".join(unicodedata.normalize("NFKC", joined).lower().replace("\0", "").split())
+        text = "".join(unicodedata.normalize("NFKC", joined).lower().split())
         keys = pd.Index(text.replace(".\uffff", "\uffff").split("\uffff")[: len(names)], dtype=object)
         again = np.flatnonzero(keys.duplicated())
         if not len(again):
