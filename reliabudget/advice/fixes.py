@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reliabudget.advice.variants import RUNS_WON, TOTAL_COST, Variant
+from reliabudget.advice.variants import NOISE, RUNS_WON, TOTAL_COST, Variant
 from reliabudget.analysis.inputs import Input
 from reliabudget.analysis.metrics import SUCCESS, Metric
 from reliabudget.analysis.varying import figures_at
@@ -85,9 +85,14 @@ def _as_a_group(blocks: Sequence[Block]) -> str:
     return f"{len(blocks):,} {noun}"
 
 
+def _verb(name: str) -> str:
+    """The part of a name that advice gave, without the block that it was named after."""
+    return name.partition(":")[0]
+
+
 def _gist(change: Change) -> object:
-    """What still tells a change after the numbers of the blocks that it brings are edited."""
-    return (change.blocks, change.action, [x.name for x in change.brings]) if change.brings else change
+    """What still tells a change after its blocks are renamed, and the numbers of those it brings are edited."""
+    return (change.blocks, change.action, [_verb(x.name) for x in change.brings]) if change.brings else change
 
 
 class Fix(Variant):
@@ -151,11 +156,6 @@ class Fix(Variant):
             return self._first.assumes
         return f"for {named(self.places[0])}, {self._first.assumes}; and the like for the rest"
 
-    @property
-    def _short_name(self) -> str:
-        blocks = short(self.places[0], 40) if len(self.places) == 1 else plural(len(self.places), "step")
-        return f"{self._first.remedy.verb}: {blocks}"
-
     @cached_property
     def _changes(self) -> list[Change]:
         return merged([change for edit in self.edits for change in edit.changes])
@@ -163,7 +163,10 @@ class Fix(Variant):
     @property
     def option(self) -> Option:
         """The same change as an option. It follows its blocks: halving still halves once they are measured."""
-        option = option_between(self.design, self.built, self._short_name, self._changes)
+        blocks = short(self.places[0], 40) if len(self.places) == 1 else plural(len(self.places), "step")
+        option = option_between(
+            self.design, self.built, f"{self._first.remedy.verb}: {blocks}", self._changes
+        )
         return option.replace(source="A suggestion, with illustrative numbers")
 
     @cached_property
@@ -171,7 +174,7 @@ class Fix(Variant):
         """The option that it was kept as, if any. Making the change takes that option, with its price."""
 
         def is_it(option: Option) -> bool:
-            gist = attrgetter("blocks") if option.name == self._short_name else _gist
+            gist = attrgetter("blocks") if _verb(option.name) == self._first.remedy.verb else _gist
             return bool(self._changes) and [*map(gist, option.changes)] == [*map(gist, self._changes)]
 
         return [*filter(is_it, self.design.options)][:1]
@@ -199,13 +202,12 @@ class Fix(Variant):
             return None
         checks = [Input(at, block, "catch") for at, block in walk(self.built) if block.name in names]
         aim = self._aim
+        today = aim.of(self.design, self.figures_today)
 
         def least_of(percents: range) -> int | None:
             tried = [(each, np.array(percents) / 100) for each in checks if isinstance(each.block, Check)]
-            gains = aim.of(self.built, figures_at(self.built, tried)) - aim.of(
-                self.design, self.figures_today
-            )
-            return next((x for x, gain in zip(percents, gains, strict=True) if aim.sign * gain > 1e-13), None)
+            gains = aim.sign * (aim.of(self.built, figures_at(self.built, tried)) - today)
+            return next((x for x, gain in zip(percents, gains, strict=True) if gain > NOISE), None)
 
         tens = least_of(range(0, 101, 10))
         return tens and (least_of(range(tens - 9, tens)) or tens) / 100

@@ -54,8 +54,7 @@ def suggest(result: Assessment, assume: Assumptions, by: str = "overall") -> lis
     sorts: dict[Remedy, list[Fix]] = {}
     for fix in ranked(filter(helps, evaluated(fix for fix in singles if fix.fits)), metric):
         sorts.setdefault(fix.edits[0].remedy, []).append(fix)
-    found = [fix for alike in sorts.values() for fix in _grouped(alike, metric)]
-    evaluated(fix for fix in found if not hasattr(fix, "figures"))
+    found = evaluated(fix for alike in sorts.values() for fix in _grouped(alike, metric))
     found = [fix for fix in (*staged_fixes(result, assume, metric), *found) if helps(fix) and is_notable(fix)]
     return sorted(ranked(found, metric), key=lambda fix: (fix.is_what_if, by == "overall" and not fix.passes))
 

@@ -5,6 +5,7 @@ from pytest import approx
 
 import reliabudget as rb
 from reliabudget.design.edits import rewrite
+from reliabudget.design.options import following_rename
 
 DRAFT = rb.Model("Draft", p=0.9)
 
@@ -187,9 +188,10 @@ def test_a_kept_retry_and_catch_rate_stay_relative():
 
 
 @pytest.mark.parametrize("lever", ["halve", "gate"])
-def test_applying_a_kept_suggestion_takes_its_option_and_its_price(lever):
+def test_applying_a_kept_suggestion_takes_its_option_and_its_price_whatever_was_renamed(lever):
     flow = kept(rb.Workflow(runs_per_month=100, steps=[DRAFT]), lever)
     flow = flow.replace(options=[flow.options[0].replace(name="Ours", monthly_cost=50)])
+    flow = following_rename(flow.replace(steps=[DRAFT.replace(name="Write")]), "Draft", "Write")
     fix = by_lever(flow)[lever]
     assert (fix.workflow.options, fix.workflow.monthly_cost, fix.workflow.adopted) == ((), 50, ("Ours",))
     assert fix.total_cost == approx(rb.plan(flow).table.total_cost[1])

@@ -45,12 +45,10 @@ class Saving(Form[R]):
 
 def _numbers(change: Change, blocks: Mapping[str, Block]) -> Iterator[tuple[Record, list[str]]]:
     """The records that hold a change's numbers, each with the keys to offer."""
-    relative: Mapping[str, Any] | None = change.scale if change.add is None else change.add
-    if relative is not None:
-        keys = (
-            [*relative] if change.add else [*dict.fromkeys([*(relative or ["failures"]), "cost", "seconds"])]
-        )
-        yield Scaling("Scale", **relative), keys
+    if change.action in ("scale", "add"):
+        amounts = getattr(change, change.action)
+        more = [] if change.add else ["misses" if "misses" in amounts else "failures", "cost", "seconds"]
+        yield Scaling("Scale", **amounts), [*dict.fromkeys([*more, *amounts])]
     elif (values := change.set) is not None:
         picked = (x for x in blocks.values() if x.name in change.blocks or not change.blocks)
         if block := next((x for x in picked if values.keys() <= specs(type(x)).keys()), None):
