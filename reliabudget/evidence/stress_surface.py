@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.evidence.kinds.results import FAULT_RATE, PERTURBATION
+from reliabudget.evidence.kinds.trials import FAULT_RATE, PERTURBATION
 from reliabudget.evidence.notes import with_notes
 from reliabudget.evidence.runs import Runs
 from reliabudget.evidence.scores import amount

@@ -35,9 +35,10 @@ def with_pandas(path):
     return pd.read_csv(path).groupby("task_id")["success"].agg(["sum", "size"])
 
 
-def as_typed(path):
-    """The floor: pandas parsing the cells as text, so that the id 007 is not 7, and nothing more."""
-    return pd.read_csv(path, usecols=range(4), header=None, dtype="category", low_memory=False)
+def with_pandas_and_care(path):
+    """The floor: pandas alone, with cells kept as text (the id 007 is not 7) and a pasted row counted once."""
+    rows = pd.read_csv(path, usecols=range(4), header=None, dtype="category", low_memory=False).iloc[1:]
+    return rows.drop_duplicates().groupby([0, 2], observed=True).size()
 
 
 def peak_megabytes(path):
@@ -56,7 +57,7 @@ def measure(path, tasks, wide):
     ours, theirs = read_runs(path).by_task.set_index("task").sort_index(), with_pandas(path)
     assert (ours[["passes", "trials"]].to_numpy() == theirs.to_numpy()).all()
     # In turns, so that a busy moment slows both.
-    works = (read_runs, with_pandas, as_typed)
+    works = (read_runs, with_pandas, with_pandas_and_care)
     rounds = [[timeit(partial(work, path), timer=process_time, number=1) for work in works] for _ in range(9)]
     seconds, plain, floor = np.median(rounds, axis=0)
     peak = in_fresh_process(peak_megabytes, path)
@@ -77,6 +78,6 @@ if __name__ == "__main__":
         rows = [measure(Path(folder) / "runs.csv", *shape) for shape in shapes]
     print(
         markdown_table(
-            ["Tasks", "Columns", "`read_runs`", "pandas", "Ratio", "Parsing alone", "Peak memory"], rows
+            ["Tasks", "Columns", "`read_runs`", "pandas", "Ratio", "Floor", "Peak memory"], rows
         )
     )

@@ -53,6 +53,7 @@ def workbook(**sheets):
         CLEAN.replace(",", ", "),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("1\n", "1,\n"),
+        "note,task,ok\n,a,1\n,a,0\n,b,1\n,b,1\nExported on Monday,,\n",
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Nightly eval, week 3\n\nModel,big\nwhat,is,this,for,then\n" + CLEAN,
         f"```csv\n{CLEAN}```",

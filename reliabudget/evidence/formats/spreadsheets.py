@@ -117,18 +117,19 @@ def _separated(data: bytes, name: str, known: Known, progress: Progress) -> tupl
     _check_width(name, len(header))
     _check_ending(data, name, separator.encode(), len(header))
     columns = range(max(map(len, [header, *first_rows])) + 1)  # A row may end in a separator.
+    others = {i: heading for i, heading in enumerate(header) if column_key(heading) not in known}
     # Numbers parse faster than text, and a column of times or costs is only ever shown.
-    measures: Any = {i: [x] for i, x in enumerate(header) if is_measure(x) and column_key(x) not in known}
+    measures: Any = {i: [heading] for i, heading in others.items() if is_measure(heading)}
     try:
         cells = pd.read_csv(
             io.TextIOWrapper(_Watched(data, progress), "utf-8-sig", newline=""),
             sep=separator,
             skiprows=above,  # With its heading a column stays text, so 007 is not 7, nor 1.000 one.
             names=columns,
-            dtype={i: "category" for i in columns if i not in measures},
+            dtype={i: object if i in others else "category" for i in columns if i not in measures},
             na_values=measures,
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=b' "' in data,  # It is slow, and matters only before a quote.
             skip_blank_lines=False,
             low_memory=False,
         ).iloc[1:]

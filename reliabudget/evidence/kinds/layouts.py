@@ -6,7 +6,7 @@ from reliabudget.evidence.formats.files import Table, open_source
 from reliabudget.evidence.kinds.calls import STEPS
 from reliabudget.evidence.kinds.grades import GRADES
 from reliabudget.evidence.kinds.outcomes import LOG
-from reliabudget.evidence.kinds.results import RUNS
+from reliabudget.evidence.kinds.trials import RUNS
 from reliabudget.evidence.reader.questions import Options, as_list
 from reliabudget.evidence.reader.roles import Kind
 from reliabudget.evidence.scores import amount, grade_or_none
