@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 import reliabudget as rb
 from tests.browser.harness import TOKEN, offline_page, settled
 from tests.browser.hosting import hosted
-from tests.browser.using import box, designer_at, press, row, shows, upload
+from tests.browser.using import box, button, designer_at, download, fill, press, row, shows, upload
+from tests.diagrams.drawing import CASES
 
 TEN_BLOCKS = rb.Workflow(
     "Ten blocks of many kinds",
@@ -92,6 +93,26 @@ def test_a_first_visit_offers_a_blank_design_an_example_and_a_diagram(page):
     expect(designer.locator(".panel h3")).to_have_count(3)
     press(designer, "Invoice agent")
     assert widget.workflow == rb.example("invoice-agent")
+
+
+def test_a_pasted_diagram_is_answered_by_clicks_beside_its_budget_and_copied_back_out(laptop):
+    press(laptop, "New")
+    diagram = laptop.locator(".panel").get_by_role("textbox", name="Mermaid flowchart")
+    diagram.fill((CASES / "typed-refund.md").read_text())
+    press(laptop, "Open the diagram")
+    laptop.evaluate("(root) => root.scrollIntoView()")
+    all_in_view(laptop.locator(".answer-row, .cycle, [data-chart=spend]"), 8)
+    refund = laptop.get_by_role("group", name="Issue refund")
+    button(refund, "Code").click()
+    refund.get_by_role("checkbox").click()
+    fill(laptop, "yes", "20")
+    flow = rb.load(download(laptop, "Save", "Download the design").path())
+    assert (flow.steps[2].paths[0].share, flow.steps[3]) == (0.2, rb.Code("Issue refund", irreversible=True))
+    shows(laptop, flow)
+    laptop.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(laptop, "Flow", "Copy as Mermaid")
+    expect(laptop.locator("[data-notice]")).to_have_text("Copied.")
+    assert laptop.evaluate("navigator.clipboard.readText()") == rb.to_mermaid(flow, markdown=True)
 
 
 def test_menus_and_keys_work_in_a_shadow_root(page):

@@ -91,7 +91,7 @@ def spend_plot(result: Assessment, most: int = 6) -> Plot:
             legend.append((title, colour, None))
     top, others, rest = biggest_spenders(result.lines, most)
     for rank, line in enumerate(top, 1):
-        name = f"{line.block.name}, itself" if line.block.groups else line.block.name
+        name = f"{line.block.name} (itself)" if line.block.groups else line.block.name
         bars.append(spender(rank, name, line.own, plot.KIND_COLOURS[line.block.kind], at=line.address))
     if others:
         bars.append(spender(most + 1, f"{others:,} others together", rest))
