@@ -12,7 +12,10 @@ from tests.widgets.driving import do, shown
 LESSONS = dict(enumerate(sorted(NOTEBOOKS.glob("lesson-*.ipynb")), 1))
 # For each prediction: a guess, its answer, and other figures that it opens. Only lesson 6's answer is the toolkit's.
 PREDICTIONS = {
-    1: [("60", "35.8%", ["77.4%", "7.7%"]), ("About twice", "About five times", ["6.6", "13.5", "69.0"])],
+    1: [
+        ("60", "35.8%", ["77.4%", "7.7%"]),
+        ("About twice", "About ten times", ["6.6", "13.5", "69.0", "692.8"]),
+    ],
     2: [("90", f"{0.9 * 0.98 * 0.99:.1%}", [])],
     3: [
         ("90", "76.4%", ["60.5%", "68.1%", "87.5%", "95.5%"]),

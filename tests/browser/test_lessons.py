@@ -14,7 +14,7 @@ from tests.browser.using import download, press
 LESSONS = {
     1: ("Steps", f"{100 * 0.95**8:.0f}"),
     2: ("Chance it is right", f"{100 * 0.95 * 0.98 * 0.99:.1f}"),
-    3: ("Catches wrong work", f"{100 * (0.95 + 0.05 * 0.9 * 0.95) ** 20:.1f}"),
+    3: ("Retries", f"{100 * (0.95 + 0.05 * 0.9 * 0.95) ** 20:.1f}"),
     4: ("Drift", None),
     5: ("Trials, k", f"{100 * 0.8**5:.1f}"),
 }

@@ -75,10 +75,10 @@ def test_a_reader_ticks_options_and_moves_guesses_on_a_phone(browser, tmp_path):
 
 @pytest.mark.parametrize("page", ["browser", "firefox"], indirect=True)
 def test_options_that_cannot_go_together_say_why(page, tmp_path):
-    remove = rb.Option("No clerk", changes=[{"blocks": "Clerk", "replace": []}])
-    rb.save_report(PAYMENTS.replace(options=[remove, PAYMENTS.options[-1]]), tmp_path / "report.html")
+    half = rb.Option("Review half", changes=[{"blocks": "Clerk", "set": {"sample": 0.5}}])
+    rb.save_report(PAYMENTS.replace(options=[half, PAYMENTS.options[-1]]), tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
-    page.get_by_label("No clerk").check()
+    page.get_by_label("Review half").check()
     page.get_by_label("Review all").check()
     expect(page.get_by_role("status")).to_contain_text("cannot be taken together")
     expect(page.locator("[data-view=figures]").first).to_have_text("–")

@@ -12,9 +12,8 @@ from reliabudget.design.files.disk import write_atomically
 from reliabudget.design.files.workbooks import NOT_XML
 from reliabudget.views.charts.plot import CONFIG, Plot, Spec, category
 
-_OWN_COLOURS = dict.fromkeys(
-    ("color", "fill", "stroke", "strokeDash", "strokeWidth", "opacity"), "independent"
-)
+_STROKES = ("stroke", "strokeDash", "strokeWidth")
+_OWN_COLOURS = dict.fromkeys(("color", "fill", "opacity", *_STROKES), "independent")
 
 
 def _drawable(value: Any) -> Any:
@@ -109,6 +108,6 @@ def _legend(plot: Plot) -> Spec:
 def chart_of(plot: Plot) -> Chart:
     specs = [*plot.layers, _legend(plot)] if plot.legend else plot.layers
     layers = [alt.Chart.from_dict(each, validate=False) for each in specs]
-    chart = Chart(layer=layers, title=plot.title, width=520, height=plot.height, datasets=plot.data)
-    chart = chart.resolve_scale(stroke="independent", strokeDash="independent", strokeWidth="independent")
+    size, apart = {"width": 520, "height": plot.height}, {"scale": dict.fromkeys(_STROKES, "independent")}
+    chart = Chart(layer=layers, title=plot.title, datasets=plot.data, resolve=apart, **size)
     return chart.properties(description=" ".join(plot.notes)) if plot.notes else chart

@@ -127,8 +127,10 @@ def meltdown_plot(found: Meltdowns) -> Plot:
         (True, "Mean of runs that melt down; dots are onsets"),
         (False, "Mean of the others"),
     ):
-        means = entropy[entropy["melted"] == melted].groupby("step")["entropy"].mean().to_dict()
-        series[name] = [point(call, bits, f"Call {call}: {bits:.2f} bits") for call, bits in means.items()]
+        means = entropy[entropy["melted"] == melted].groupby("step")["entropy"].mean()
+        series[name] = [
+            point(call, means[call], f"Call {call}: {means[call]:.2f} bits") for call in means.index
+        ]
     onsets = entropy.loc[entropy["onset"], ["run", "step", "entropy"]].head(500).itertuples(index=False)
     dots = [point(call, bits, f"Run {run} melts down at call {call}") for run, call, bits in onsets]
     x, y = across("Tool call"), quantity("y", title=f"Entropy of the last {found.window} tools, bits")
