@@ -1,28 +1,17 @@
 """A record's fields as controls. What is typed wrongly stays in its box, with the reason beside it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple
 
 from reliabudget.analysis.compounding import from_nines, nines
 from reliabudget.analysis.fields import entry_label
-from reliabudget.design.blocks import BASES, TYPICAL, Block, ListOf, Priced
-from reliabudget.design.blocks.base import Recounted
+from reliabudget.design.blocks import BASES, TYPICAL, Gate, ListOf, Priced
 from reliabudget.design.errors import FieldError
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.files.published import Seen, seen_for, span_of
-from reliabudget.design.record import R as R, Record, specs
-from reliabudget.design.values import (
-    Choice,
-    Count,
-    Factor,
-    Flag,
-    Probability,
-    Table,
-    Text,
-    argument,
-    written,
-)
+from reliabudget.design.record import R, Record, specs
+from reliabudget.design.values import Choice, Count, Factor, Flag, Probability, Table, Text, argument, written
 from reliabudget.words import percent
 
 _IN_NINES = ("p", "target")
@@ -61,8 +50,9 @@ class Field(NamedTuple):
         return span_of(self.seen)
 
 
-def _recounted(record: Record) -> Mapping[str, Recounted]:
-    return record.recounted if isinstance(record, Block) else {}
+def _is_tries(record: Record, key: str) -> bool:
+    """A best of n is typed as its n, which is one more than its retries."""
+    return key == "retries" and isinstance(record, Gate) and record.is_best_of_n
 
 
 def changed(record: R, key: str, value: Any) -> R:
@@ -72,15 +62,14 @@ def changed(record: R, key: str, value: Any) -> R:
     """
     value = None if isinstance(value, str) and not value.strip() else value
     table, _, entry = key.partition(".")
-    if value is not None and (known := _recounted(record).get(key)):
+    if value is not None and _is_tries(record, key):
         holds: Any = specs(type(record))[key].holds
-        value = argument(key, value, Count(holds.least + known.more, holds.most + known.more)) - known.more
+        value = argument(key, value, Count(1, holds.most + 1)) - 1
     if entry == "basis":
         value = getattr(record, table).recorded(argument(key, value, Choice(BASES)))
     elif entry:
-        value = {
-            name: each for name, each in {**getattr(record, table), entry: value}.items() if each is not None
-        }
+        entries = {**getattr(record, table), entry: value}
+        value = {name: each for name, each in entries.items() if each is not None}
     return record.replace(**{table: value})
 
 
@@ -101,7 +90,7 @@ def typed_fields(record: Record) -> list[str]:
 class Form(Generic[R]):
     def __init__(self, name: str, record: R, count_sliders: bool = False) -> None:
         self.name, self.record, self.count_sliders = name, record, count_sliders
-        self.drafts: dict[str, tuple[Any, str]] = {}
+        self.refused: dict[str, tuple[Any, str]] = {}  # What was typed, and why it is not taken
         self.currency, self.repeats = "", TYPICAL  # Those of the design
 
     def _unit(self, key: str) -> str:
@@ -111,33 +100,32 @@ class Form(Generic[R]):
 
     def follow(self, record: R) -> None:
         """Takes a newer record. What was typed wrongly stays, unless its field has changed some other way."""
-        known, fields = specs(type(record)), {key: key.partition(".")[0] for key in self.drafts}
+        known, fields = specs(type(record)), {key: key.partition(".")[0] for key in self.refused}
         for key, field in fields.items():
             if field not in known or getattr(record, field) != getattr(self.record, field):
-                del self.drafts[key]
+                del self.refused[key]
         self.record = record
 
     def set(self, key: str, value: Any) -> None:
         """Refused values are kept and tried again, since one field can be waiting for another."""
-        self.drafts.pop(key, None)
+        self.refused.pop(key, None)
         if isinstance(value, str) and (unit := self._unit(key)):
             value = value.strip().removeprefix(unit).removesuffix(unit)
         if key == "share" and re.fullmatch(r"\s*[1-9]\d*(\.\d+)?\s*", str(value)):
             value = f"{value}%"  # No path among others has a share of 1 or more.
-        for each, (typed, _) in {key: (value, ""), **self.drafts}.items():
+        for each, (typed, _) in {key: (value, ""), **self.refused}.items():
             try:
                 self.record = changed(self.record, each, typed)
-                self.drafts.pop(each, None)
+                self.refused.pop(each, None)
             except FieldError as error:
                 self.refuse(each, typed, error)
 
     def refuse(self, key: str, typed: Any, error: FieldError) -> None:
         other = specs(type(self.record)).get(error.field) if error.field != key.partition(".")[0] else None
         problem = f"“{other.label}” {error.problem}" if other else error.problem
-        self.drafts[key] = (
-            typed,
-            problem if problem[0] in '“"' else f"This {problem.removeprefix(key.partition('.')[2]).strip()}",
-        )
+        if problem[0] not in '“"':
+            problem = f"This {problem.removeprefix(key.partition('.')[2]).strip()}"
+        self.refused[key] = typed, problem
 
     @staticmethod
     def slid(key: str, position: float) -> float:
@@ -148,21 +136,17 @@ class Form(Generic[R]):
         holds, _, label, help = specs(type(self.record))[table]
         value = getattr(self.record, table)
         if isinstance(holds, Table):
-            holds, value, label, help = (
-                holds.entries[entry],
-                value.get(entry),
-                entry_label(entry),
-                _DEFAULTS_HELP.get(entry, ""),
-            )
-        if known := _recounted(self.record).get(key):
-            value, label, help = value + known.more, known.label, known.help
+            holds, value = holds.entries[entry], value.get(entry)
+            label, help = entry_label(entry), _DEFAULTS_HELP.get(entry, "")
+        if _is_tries(self.record, key):
+            value, label, help = value + 1, "Tries, n", "They run side by side, and all are paid for."
         if unit := self._unit(key):
             label = f"{label} ({unit})"
         if key == "p" and getattr(holds, "ranged", False):
             help += " Type 95%, 47/50, or for a guess 90% to 98%."
         default = self.repeats.get(entry or key) if value is None else None
         text = _shown(key, value, holds)
-        typed, problem = self.drafts.get(key, (text, ""))
+        typed, problem = self.refused.get(key, (text, ""))
         control = {Text: "wide", Flag: "tick", Choice: "choice"}.get(type(holds), "box")
         if key in ("note", "description") or "\n" in text:  # A box of one line would join them.
             control = "lines"

@@ -24,7 +24,7 @@ def _fields(form: Form[Block]) -> tuple[str, str]:
         "ahead_by": getattr(block, "ahead_by", 1) > 1,
         "false_alarm": getattr(block, "by", "") == "model",
         "breaks": isinstance(block, Revise) and block.by == "model",
-        "later_fixes": isinstance(block, Revise) and (block.rounds > 1 or "rounds" in form.drafts),
+        "later_fixes": isinstance(block, Revise) and (block.rounds > 1 or "rounds" in form.refused),
     }
     first += [key for key, does in matters.items() if does]
     rest = [key for key in typed_fields(block) if key not in (*first, "ahead_by", "basis", "origin")]
@@ -55,7 +55,7 @@ class Inspector:
         state, block = self.editor.state, self.editor.block
         if state.document is not self._document:
             self._kept, self._document = {}, state.document
-        self._kept = {place: form for place, form in self._kept.items() if form.drafts}
+        self._kept = {place: form for place, form in self._kept.items() if form.refused}
         self.forms, self._elsewhere = {"design": self._form(None, "design", state.flow)}, {}
         if block:
             records = {"block": block} | {f"part{i}": part for i, part in enumerate(block.parts)}
@@ -82,7 +82,7 @@ class Inspector:
         """Once one is removed, the others' forms are numbered differently."""
         for name, form in self.forms.items():
             if name.startswith("part"):
-                form.drafts.clear()
+                form.refused.clear()
 
     def set(self, name: str, key: str, value: Any, gesture: str = "") -> str:
         """Edits the design, if the form is one of these. Returns word of any evidence that this loses."""
@@ -112,11 +112,11 @@ class Inspector:
         """The names of the other blocks that hold something typed wrongly."""
         state = self.editor.state
         wrong = {
-            each for (each, name), form in self._kept.items() if form.drafts and not name.startswith("block ")
+            each
+            for (each, name), form in self._kept.items()
+            if form.refused and not name.startswith("block ")
         }
         wrong -= {None, self.editor.identity}
-        if not wrong:
-            return {}
         return {at: block_at(state.flow, at).name for at, each in state.identities.items() if each in wrong}
 
     def context(self) -> dict[str, Any]:

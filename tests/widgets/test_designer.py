@@ -9,7 +9,7 @@ from reliabudget.design.files.shipped import example_names
 from reliabudget.design.record import specs
 from reliabudget.widgets.editor import STARTERS
 from reliabudget.widgets.tabs import TABS
-from tests.widgets.driving import do, open_tab, rest, shown, upload
+from tests.widgets.driving import boxes, do, open_tab, rest, shown, upload
 
 
 def names(blocks):
@@ -178,7 +178,7 @@ def test_every_block_is_added_and_shows_each_field_with_its_help(starter):
     block, page = designer.workflow.steps[0], shown(designer)
     assert not re.search(NONSENSE, page)
     for key in block.main_fields.split()[1:]:
-        assert block.recounted.get(key, specs(type(block))[key]).help in page
+        assert specs(type(block))[key].help in page or (key == "retries" and "Tries, n" in boxes(designer))
 
 
 def test_undo_keeps_a_new_file_name_and_outside_edits_are_not_overwritten(tmp_path):

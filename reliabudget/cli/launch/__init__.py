@@ -42,7 +42,7 @@ def lab(folder: Path, port: int | None, browser: bool) -> None:
             f"--LabApp.app_settings_dir={_HERE / 'settings'}",
             "--LabApp.extension_manager=readonly",
             *_server_options(port, browser),
-            *["--allow-root"] * is_root,
+            *(["--allow-root"] if is_root else []),
         ]
     )
 
@@ -62,4 +62,4 @@ def app(design: Path | None, port: int | None, browser: bool) -> None:
 
 
 def _server_options(port: int | None, browser: bool) -> list[str]:
-    return [*([f"--port={port}"] if port else []), *["--no-browser"] * (not browser)]
+    return [*([f"--port={port}"] if port else []), *([] if browser else ["--no-browser"])]

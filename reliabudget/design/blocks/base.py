@@ -69,14 +69,6 @@ class Starter(NamedTuple):
     block: "Block"
 
 
-class Recounted(NamedTuple):
-    """A count as users know it, which is `more` than its field: n tries are n − 1 retries."""
-
-    label: str
-    help: str
-    more: int
-
-
 @cache
 def _chance_fields(kind: str) -> list[str]:
     return [
@@ -160,11 +152,6 @@ class Block(Node):
     def known_as(self) -> str:
         """Its `title`, unless its fields make it a pattern with a name of its own."""
         return self.title
-
-    @property
-    def recounted(self) -> Mapping[str, Recounted]:
-        """The fields that such a pattern counts in its own way."""
-        return {}
 
     @property
     def spare_groups(self) -> Mapping[int, str]:

@@ -12,7 +12,6 @@ from reliabudget.design.blocks.base import (
     ListOf,
     MaybeAChance,
     Priced,
-    Recounted,
     Starter,
     Steps,
     routes_in,
@@ -135,11 +134,6 @@ class Gate(Checker):
     @property
     def known_as(self) -> str:
         return "Best of n" if self.is_best_of_n else self.title
-
-    @property
-    def recounted(self) -> Mapping[str, Recounted]:
-        tries = Recounted("Tries, n", "They run side by side, and all are paid for.", more=1)
-        return {"retries": tries} if self.is_best_of_n else {}
 
     @property
     def spare_groups(self) -> Mapping[int, str]:

@@ -9,10 +9,10 @@ from reliabudget.design.blocks.options import ADJUSTING
 from reliabudget.design.edits import walk
 from reliabudget.design.errors import FieldError
 from reliabudget.design.options import described
-from reliabudget.design.record import Record, declared, spec, specs
+from reliabudget.design.record import R, Record, declared, spec, specs
 from reliabudget.design.values import Amount, Count, Factor, Probability
 from reliabudget.widgets.editor import Editor
-from reliabudget.widgets.forms import Form, R
+from reliabudget.widgets.forms import Form
 
 _MOST_CHANGES = 12
 
@@ -94,7 +94,7 @@ class Editing:
             found = Saving(name, record)
             found.save, found.currency = save, self.editor.flow.currency
             if name in known and known[name].record == record:
-                found.drafts = known[name].drafts
+                found.refused = known[name].refused
             self.forms.append(found)
             return found
 

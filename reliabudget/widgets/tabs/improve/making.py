@@ -81,7 +81,7 @@ class Making(Section):
 
     def on_keep_scaled(self) -> None:
         names = [*dict.fromkeys(step.name for step in self._steps() if step.name in self.picked)]
-        if self.scaling.drafts:
+        if self.scaling.refused:
             raise InputError("Mend the box that is marked.")
         if not (names or self.picks):
             raise InputError("Pick some steps first.")
