@@ -47,6 +47,14 @@ def address(request, host):
     return host.url if request.param == "served" else ONE_FILE.as_uri()
 
 
+@pytest.fixture(autouse=True)
+def no_script_fails(page):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error.stack))
+    yield
+    assert not errors
+
+
 def type_over(field, text):
     """By real keys: in Firefox, Enter does not take what Playwright's `fill` put there."""
     field.select_text()
