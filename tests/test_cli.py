@@ -127,6 +127,7 @@ def in_a_process(*arguments, encoding="utf-8", stdout=subprocess.PIPE, **options
     )
 
 
+@pytest.mark.slow
 def test_output_in_a_windows_encoding_keeps_its_signs_and_its_status(run):
     for name, p in (("a.yaml", 0.99), ("b.yaml", 0.97)):
         rb.save(rb.Workflow(steps=[rb.Model("Café 請", p=p)]), name)
@@ -135,6 +136,7 @@ def test_output_in_a_windows_encoding_keeps_its_signs_and_its_status(run):
     assert all(text in done.stdout for text in ("(-2.0 points)", "99% -> 97%", "“Café \\u8acb”"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_one_line_and_leaves_nothing_behind(run, tmp_path):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
@@ -150,6 +152,7 @@ def test_a_full_disk_is_one_line_and_leaves_nothing_behind(run, tmp_path):
     assert (done.returncode, done.stderr) == (2, "The output cannot be written (File too large).\n")
 
 
+@pytest.mark.slow
 def test_a_reader_that_stops_early_does_not_change_the_status(run):
     read, write = os.pipe()
     os.close(read)

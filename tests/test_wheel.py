@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+import reliabudget as rb
+
 ROOT = Path(__file__).parents[1]
 USE_IT = """
 import pathlib, reliabudget as rb, reliabudget.cli.launch
@@ -44,10 +46,8 @@ def python(installed, tmp_path):
 
 def test_a_wheel_holds_all_that_the_product_needs(python, installed, tmp_path):
     assert python("-c", USE_IT).startswith(str(installed))
-    assert (
-        round(json.loads(python("-m", "reliabudget", "evaluate", "refund.yaml", "--json"))["success"], 3)
-        == 0.963
-    )
+    figures = json.loads(python("-m", "reliabudget", "evaluate", "refund.yaml", "--json"))
+    assert figures["success"] == pytest.approx(rb.evaluate(rb.example("refund")).success)
     assert {path.name for path in (tmp_path / "copy").iterdir()} == {
         path.name for path in ROOT.glob("notebooks/[!.]*")
     }

@@ -21,9 +21,9 @@ def budget(step):
     "join",
     [
         lambda a, b: a | b,
-        lambda a, b: a & b,
-        lambda a, b: a + b,
-        lambda a, b: (a | a) & (a + b),
+        pytest.param(lambda a, b: a & b, marks=pytest.mark.slow),
+        pytest.param(lambda a, b: a + b, marks=pytest.mark.slow),
+        pytest.param(lambda a, b: (a | a) & (a + b), marks=pytest.mark.slow),
     ],
     ids=["beside", "above", "over", "nested"],
 )
@@ -35,6 +35,7 @@ def test_joined_charts_keep_their_own_rows_and_show_offline(join):
     assert "Second" not in texts(first)
 
 
+@pytest.mark.slow
 def test_charts_join_with_any_altair_chart():
     mine = alt.Chart(pd.DataFrame({"y": [0.8]})).mark_text(text="Mine").encode(y="y:Q")
     course = rb.charts.on_course(rb.example())
@@ -49,6 +50,7 @@ def test_a_chart_can_be_configured():
     assert budget("a").to_dict()["config"]["axis"]["labelFontSize"] == 11
 
 
+@pytest.mark.slow
 def test_control_characters_in_a_name_do_not_end_the_process(tmp_path):
     code = """
 import reliabudget as rb

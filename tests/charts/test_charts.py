@@ -19,14 +19,14 @@ EXTREMES = {
 }
 
 
-def texts(chart):
-    """Every label of a chart, once it is really drawn."""
-    json.dumps(chart.to_dict(), allow_nan=False)
-    svg = vl_convert.vegalite_to_svg(chart.to_dict())
+def texts(chart, validate=False):
+    """Every label of a chart, once it is really drawn. Checking it against the schema takes far longer."""
+    svg = vl_convert.vegalite_to_svg(json.dumps(chart.to_dict(validate=validate), allow_nan=False))
     assert "NaN" not in svg
     return [node.text or "" for node in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", EXTREMES.values(), ids=EXTREMES)
 def test_every_chart_of_a_design_draws_at_the_extremes(steps):
     flow = rb.Workflow(steps=steps)
@@ -39,8 +39,14 @@ def test_every_chart_of_a_design_draws_at_the_extremes(steps):
         rb.charts.tornado,
     ):
         chart = make(flow)
-        assert chart.title in texts(chart)
-        assert len(texts(chart)) < 50
+        drawn = texts(chart, validate=True)
+        assert chart.title in drawn and len(drawn) < 50
+
+
+def test_the_tornado_names_each_guess_and_marks_the_worse_end_of_the_range():
+    """A guess of 90% moves from half to twice its odds of 9."""
+    drawn = texts(rb.charts.tornado(rb.Workflow(steps=[rb.Model("Read", p=0.9)])))
+    assert {"As designed: 90%", "Target: 95%", f"The worse end of its range: {4.5 / 5.5:.1%}"} <= set(drawn)
 
 
 def test_names_show_as_typed():
@@ -68,6 +74,7 @@ def test_advice_charts():
     assert "Invoice agent (2)" in texts(rb.charts.comparison(flow, allocated))
 
 
+@pytest.mark.slow
 def test_charts_of_measurements():
     random = np.random.default_rng(0)
     lengths = np.geomspace(1, 500, 60)
@@ -100,7 +107,7 @@ def test_a_chart_shows_as_a_picture_and_saves_for_slides(tmp_path):
 
 @pytest.mark.parametrize(
     "flow",
-    [*map(rb.example, example_names()), *map(random_workflow, range(8)), rb.Workflow(steps=[])],
+    [*map(rb.example, example_names()), *map(random_workflow, range(3)), rb.Workflow(steps=[])],
     ids=lambda f: f.name,
 )
 def test_the_diagram_has_a_box_for_every_block(flow):

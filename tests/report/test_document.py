@@ -125,6 +125,18 @@ def test_confirming_what_the_headline_names_is_enough_and_needed(target, to_conf
     assert not rb.evaluate(design(to_confirm[:-1])).surely_meets_target
 
 
+def test_each_path_has_its_outcomes():
+    paths = [rb.Path("Easy", share=0.8, steps=STEPS[1:]), rb.Path("Hard", share=0.2, steps=STEPS[:1])]
+    text = Report(rb.Workflow(steps=[rb.Branch("Router", paths=paths)])).text
+    assert "Easy 80% 98% 0% 2%" in text and "Hard 20% 90% 0% 10%" in text
+
+
+def test_it_lists_the_fixes_in_the_order_of_rank_fixes():
+    titles = [fix.title for fix in rb.rank_fixes(PAYMENTS)]
+    listing = payments().html.partition("What could be built")[2]
+    assert titles and [*map(html.unescape, re.findall("<summary><b>(.*?)</b>", listing))] == titles
+
+
 def test_the_headline_follows_the_guesses():
     report = Report(rb.Workflow(target=0.85, steps=STEPS))
     assert report.view(ends={"A": 0})["headline"].startswith("Do not approve")
@@ -272,7 +284,8 @@ def test_any_design_is_asked_about_in_its_own_terms(fields, says, lacks):
     assert [words for words in lacks if words in page] == [], page
 
 
-@pytest.mark.parametrize("seed", [0, 3])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_design_gets_the_verdict_of_its_check(seed):
     flow = random_workflow(seed).replace(correlation=0)
     flow = flow.replace(target=min(max(0.95 * rb.evaluate(flow).success, 0.01), 0.99))
@@ -289,6 +302,20 @@ def test_where_not_all_fit_the_choice_and_its_neighbours_keep_their_guesses(monk
     assert len({options for options, *_ in report.views()}) == 12
 
 
+@pytest.mark.slow
+def test_a_long_correlated_loop_is_known_to_be_slow_and_keeps_its_decision():
+    loop = rb.Loop("Agent", p="90% to 99%", turns=2000, reground_every=50, recover=0.8, derail_after=100)
+    flow = rb.Workflow(target=0.5, correlation=0.3, steps=[loop])
+    report = Report(flow)
+    assert "slow to work out" in report.text
+    assert report.view()["figures"][0] == f"✓ {percent(rb.evaluate(flow).success)}"
+
+
+def test_where_three_numbers_are_not_enough_the_headline_says_to_start_with_them():
+    flow = rb.Workflow(target=0.92, steps=[rb.Model(x, p=0.99) for x in "ABCDEFGH"])
+    assert "starting with “A”, “B” and “C”" in Report(flow).view()["headline"]
+
+
 def test_a_slow_design_says_what_was_left_out_and_keeps_its_decision(monkeypatch):
     monkeypatch.setattr(decision, "_HEAVY_WORK", 1)
     report = Report(rb.Workflow(target=0.85, steps=STEPS))
@@ -297,6 +324,7 @@ def test_a_slow_design_says_what_was_left_out_and_keeps_its_decision(monkeypatch
     assert report.view(ends={"A": 0})["stance"] == "Do not approve"
 
 
+@pytest.mark.slow
 def test_a_design_too_large_to_carry_still_gets_a_report_under_two_megabytes():
     dice = random.Random(0)
     steps = [rb.Code(f"Step {i}", note=base64.b64encode(dice.randbytes(7_000)).decode()) for i in range(250)]

@@ -36,8 +36,9 @@ function playDecision(form, { views, values, choice, stated, leftOut }) {
     all(".guess").forEach((guess, number) => {
       all("[data-value]", guess).forEach((value, end) => (value.textContent = values[ticked]?.[number]?.[end] ?? "–"));
     });
-    one(".ask [data-tick-those]").hidden = view.ticks == null;
-    one(".status [data-tick-those]").hidden = view.ticks == null || view.stance !== "Do not approve";
+    const hasOther = typeof view.ticks === "string"; // An empty one takes no option.
+    one(".ask [data-tick-those]").hidden = !hasOther;
+    one(".status [data-tick-those]").hidden = !hasOther || view.stance !== "Do not approve";
     one("[type=reset]").hidden = ticked === choice && at === stated;
   }
 
