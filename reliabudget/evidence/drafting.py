@@ -52,7 +52,7 @@ def draft_workflow(steps: pd.DataFrame, runs: Runs | None = None, name: str = "D
             f"{MOSTLY_SILENT} So “{EVERYTHING_ELSE}” is a guess, {_GUESS}. Measure it first, by grading runs."
         ]
     else:
-        flow, notes = _fitted_to(passed, flow, f"fitted to {runs.name if runs else steps.attrs['source']}")
+        flow, notes = _fitted_to(passed, flow, runs.name if runs else steps.attrs["source"])
     if not steps.attrs.get("runs"):
         notes.append("Nothing says which run made each call, so every step runs once in every task.")
     notes += [_NO_RETRIES, *(note for note in steps.attrs["notes"] if note != ONLY_RAISED)]
@@ -69,14 +69,18 @@ def _block(row: dict[Any, Any], steps: pd.DataFrame) -> Block:
         return step
     runs = steps.attrs["runs"]
     called, not_called = (Estimate.counted(round(x * runs), runs) for x in (row["share"], 1 - row["share"]))
-    paths = [Path("Called", share=called, steps=[step]), Path("Not called", share=not_called, steps=[])]
+    paths = [
+        Path(f"With {step.name}", share=called, steps=[step]),
+        Path(f"Without {step.name}", share=not_called, steps=[]),
+    ]
     return Branch(f"Calls {row['name']}?", paths=paths)
 
 
-def _fitted_to(passed: Figure, flow: Workflow, origin: str) -> tuple[Workflow, list[str]]:
+def _fitted_to(passed: Figure, flow: Workflow, source: str) -> tuple[Workflow, list[str]]:
     """The draft whose success and range are as measured, and notes."""
+    origin = f"fitted to {source}"
     notes = [
-        f"{MOSTLY_SILENT} “{EVERYTHING_ELSE}” holds the rest of the failures, so that success is the measured "
+        f"{MOSTLY_SILENT} “{EVERYTHING_ELSE}” holds the rest of the failures, so that success is as in {source}: "
         f"{percent(passed)} ({plural(passed.tasks, 'task')}, {plural(passed.trials, 'trial')})."
     ]
     if (by_errors := success(flow)) < passed - 1e-12:

@@ -22,7 +22,7 @@ _UNMEASURED = "; silent failures unmeasured"
 def fill_steps(flow: Workflow, steps: pd.DataFrame | Grades) -> Traced:
     """Give each block the numbers that were measured under its name.
 
-    Grades set `p`, `catch`, `false_alarm`, `systematic`, `same_verdict` and `correlation`, as docs/repeats.md
+    Grades set `p`, `catch`, `false_alarm`, `systematic`, `same_verdict` and `correlation`, as docs/measuring.md
     defines them. Traces set only each step's rate of raising, and it keeps its rate of silent failure.
 
     flow: the design.

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 from reliabudget.analysis.outcomes import success
 from reliabudget.design.blocks import Model, Work, Workflow
 from reliabudget.design.edits import rewrite, walk
-from reliabudget.design.estimate import CALIBRATED, Ends, Estimate
+from reliabudget.design.estimate import ASSUMED, CALIBRATED, Ends, Estimate
 
 MATCH = 5e-4  # Half of the last digit that is shown.
 EVERYTHING_ELSE = "Everything else"
@@ -68,17 +68,15 @@ def fitted(
     """The design with the `wanted` success, and the factor on the chosen steps' failures that gives it.
 
     Those steps take the range that moves success over `ends`, so the design is as unsure as the measurement.
-    With no `ends`, success was not measured, and they keep the doubt that they had.
+    With no `ends`, success was not measured, so they are guesses with the doubt that they had.
     """
     scale = scale_for(flow, chosen, wanted)
-    if ends is None:
-        return scaled(flow, chosen, scale), scale
-    worst, best = (scale_for(flow, chosen, end) for end in ends)
+    worst, best = (scale_for(flow, chosen, end) for end in ends) if ends else (scale, scale)
 
     def chance(step: Work) -> Estimate:
         low, p, high = sorted(_p_at(step, each) for each in (worst, scale, best))
         if low == high:  # No factor reaches the measurement, so it says nothing of this step's doubt.
-            return step.p.moved_to(p, CALIBRATED, origin)
+            return step.p.moved_to(p, CALIBRATED if ends else ASSUMED, origin)
         return Estimate(p, range=(low, high), basis=CALIBRATED, origin=origin)
 
     return with_each(flow, chosen, p=chance), scale

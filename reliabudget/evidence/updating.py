@@ -23,7 +23,7 @@ from reliabudget.words import named, number, percent, plural
 def updated_from(flow: Workflow, runs: Counter[Outcomes], source: str) -> Traced:
     """Where the log cannot tell right from wrong, as many of the finished runs are wrong as were designed."""
     total, before = runs.total(), assess(flow).figures
-    origin = f"measured in {source}, on {plural(total, 'run')}"
+    origin = f"fitted to {source}, on {plural(total, 'run')}"
     escalated, right = (np.divide(runs_with(runs, GROUPS[name]), total) for name in ("escalated", "success"))
     finished = 1 - np.clip(before["escalated"], *escalated)
     wanted = float(np.clip(finished * before["success"] / (1 - before["escalated"] or 1), *right))

@@ -26,6 +26,7 @@ def test_airline_fits_a_smaller_correlation_in_a_longer_chain(airline, steps, co
     assert fit.table["predicted"].tolist() == approx([result.pass_hat(k) for k in (1, 2, 3, 4)])
 
 
+@pytest.mark.slow
 def test_only_model_steps_and_loops_are_scaled_and_all_alike(airline):
     gate = Gate("Check", catch=0.8, steps=[Model("Find", p=0.9, source="guess")])
     flow = Workflow(steps=[gate, Loop("Work", p=0.99, turns=10), Code("Save", p=0.99)])
@@ -72,6 +73,7 @@ def test_one_steps_systematic_is_the_repeat_rate_of_the_runs(airline):
 
 
 @pytest.mark.parametrize(("stated", "end"), [((0, 0.2), 1), ((0.9, 1), 0)])
+@pytest.mark.slow
 def test_each_systematic_moves_the_same_share_of_the_way(airline, stated, end):
     gate = Gate("Check", catch=0.8, steps=[Model("Find", p=0.9, systematic=stated[0])])
     loop = Loop("Work", p=0.99, turns=10, systematic=stated[1])

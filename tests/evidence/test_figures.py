@@ -67,6 +67,7 @@ def test_the_fit_is_the_most_likely_beta_binomial(airline):
     assert "not a measurement" in repr(forecast)
 
 
+@pytest.mark.slow
 def test_the_forecast_range_covers_the_truth():
     random, truth, covered = (
         np.random.default_rng(0),

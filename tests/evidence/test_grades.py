@@ -155,6 +155,7 @@ def sampled():
     return pd.concat(parts)
 
 
+@pytest.mark.slow
 def test_correlation_explains_part_of_what_repeats(sampled):
     flow = fill(TWO, sampled).workflow
     assert [flow.correlation, *(step.systematic for step in flow.steps)] == approx([0.4, 0.5, 0], abs=0.025)
@@ -162,12 +163,14 @@ def test_correlation_explains_part_of_what_repeats(sampled):
     assert rb.evaluate(flow).success == approx(both, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_with_no_trials_the_designs_own_correlation_explains_its_part(sampled):
     filled = fill(TWO.replace(correlation=0.4), sampled, trial=None)
     assert (filled.workflow.correlation, filled.workflow.steps[1].systematic) == (0.4, approx(0, abs=0.025))
     assert "Correlation is unchanged" in repr(filled)
 
 
+@pytest.mark.slow
 def test_a_step_graded_only_after_a_right_one_says_nothing_of_correlation(sampled):
     first_right = np.tile(sampled.query("block == 'A'")["correct"], 2)
     assert fill(TWO, sampled[first_right | (sampled["block"] == "A")]).workflow.correlation == 0
@@ -247,6 +250,7 @@ def test_the_command_writes_a_sheet_and_reads_it_back_filled(tmp_path, monkeypat
     assert (gate.steps[0].p, gate.catch) == (0.25, 1)
 
 
+@pytest.mark.slow
 def test_real_gates_are_predicted_closely():
     success, silent, escalated = repeats.mean_errors(repeats.setups())["Measured"]
     assert success < 1.5 and silent < 3 and escalated < 3

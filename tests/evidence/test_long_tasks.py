@@ -25,6 +25,7 @@ def test_horizons_are_recovered(runs_of):
     assert "80% horizon at 19.3" in repr(fit)
 
 
+@pytest.mark.slow
 def test_the_interval_on_a_horizon_covers_the_truth(runs_of):
     random, minutes, covered = np.random.default_rng(0), np.geomspace(1, 1000, 60), []
     for _ in range(40):

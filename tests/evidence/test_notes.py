@@ -16,6 +16,7 @@ FLOW = rb.Workflow(steps=[rb.Model("Step", p=0.9)])
 ERRORED, SKIPPED = "1 errored trial counted as failed", "1 skipped call"
 
 
+@pytest.mark.slow
 def test_every_result_of_runs_says_it_once():
     runs = rb.read_runs(RUNS.encode())
     fit, horizons = rb.calibrate(FLOW, runs, by="systematic"), rb.task_horizons(runs)

@@ -68,11 +68,13 @@ def test_a_latest_week_at_15_percent_escalated_for_10_is_caught_nine_times_in_te
 
 
 @pytest.mark.parametrize("words", list(AS_LOGGED.values())[:3])
+@pytest.mark.slow
 def test_90_percent_against_a_real_85_is_caught_nine_times_in_ten(share_failed, words):
     assert share_failed(FIVE, [(0.85, 0.06, 0.045, 0.03, 0.015)], 1_000, words) >= 0.9
 
 
 @pytest.mark.parametrize("wrong", [0, 0.002, 0.04, 0.3])
+@pytest.mark.slow
 def test_the_audit_that_is_asked_for_catches_what_it_says(share_failed, wrong):
     found = rb.check(rb.Workflow(steps=[rb.Model("Answer", p=1 - wrong)]), against={"finished": 100})
     feared = max(2 * wrong / (1 + wrong), 0.01)

@@ -31,6 +31,7 @@ def test_uneven_trials_are_dealt_out_as_in_fishers_test():
 
 
 @pytest.mark.parametrize(("tasks", "old", "new", "k"), [(50, 4, 4, 1), (30, 8, 8, 4), (20, 10, 2, 2)])
+@pytest.mark.slow
 def test_at_most_five_percent_false_alarms(tasks, old, new, k):
     random, evals = np.random.default_rng(0), 1_000
     unchanged = (simulated(random, random.beta(1, 1.5, tasks), old, new) for _ in range(evals))

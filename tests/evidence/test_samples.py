@@ -66,6 +66,7 @@ def test_steps(sample, pattern, runs, expected):
     assert steps.attrs["runs"] == runs
 
 
+@pytest.mark.slow
 def test_three_trials_forecast_cruxeval_within_two_points(sample):
     # The file lists like answers together, so its first three trials are no fair draw.
     trials = pd.read_csv(sample("cruxeval/*.csv"))

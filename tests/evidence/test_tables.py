@@ -279,6 +279,7 @@ def test_parquet_without_its_extra_says_what_to_install(monkeypatch):
         read_runs(b"PAR1 and more", filename="runs.parquet")
 
 
+@pytest.mark.slow
 def test_table_libraries_load_only_with_their_kind_of_table():
     code = """import sys, reliabudget as rb
 def loaded():
@@ -291,6 +292,7 @@ rb.read_runs(b"task,ok\\na,1\\n"), loaded()"""
     assert printed.split() == ["[]", "[]", "[]"]
 
 
+@pytest.mark.slow
 def test_a_long_read_reports_progress_and_keeps_its_row_numbers(capsys):
     shares, rows = [], "".join(f"a,1,{'x' * 1000}\n" for _ in range(20_000))
     with pytest.raises(InputError, match="row 20003,"):

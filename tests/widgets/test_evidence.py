@@ -99,6 +99,7 @@ def take(designer, use):
     return designer.workflow
 
 
+@pytest.mark.slow
 def test_an_empty_sheet_comes_back_as_the_designs_numbers(monkeypatch):
     designer, files = opened(), []
     monkeypatch.setattr(designer._screen, "download", lambda _, data: files.append(data))
@@ -115,6 +116,7 @@ def test_an_empty_sheet_comes_back_as_the_designs_numbers(monkeypatch):
 
 
 @pytest.mark.parametrize("by", ["systematic", "correlation"])
+@pytest.mark.slow
 def test_results_are_measured_and_calibrate_the_design_as_chosen(by):
     flow = rb.Workflow(steps=[rb.Model("Agent", p=0.9, systematic=0)])
     designer = drop(opened(flow), "runs.csv", RUNS)
@@ -134,6 +136,7 @@ def test_one_extra_trial_adds_no_row():
     assert "pass^5 (all" not in shown(designer)
 
 
+@pytest.mark.slow
 def test_one_log_of_a_harness_measures_calibrates_fills_and_drafts():
     def trial(task):
         tool = {"role": "tool", "name": "save", "content": "done" if task else "Error: full"}
@@ -145,8 +148,11 @@ def test_one_log_of_a_harness_measures_calibrates_fills_and_drafts():
     assert take(designer, "fill").steps[2].p.counts == (49, 50)
     draft = take(designer, "draft")
     assert (rb.evaluate(draft).success, draft.target) == pytest.approx((0.42, FLOW.target))
+    other = take(drop(designer, "steps.csv", STEPS), "draft")  # That log grades only its own calls.
+    assert other.steps[-1].p.range == (0.3, 0.9)
 
 
+@pytest.mark.slow
 def test_files_that_are_dropped_one_after_another_meet():
     runs = RUNS + b"D,4,4\nE,4,3\nF,4,1\n"
     designer = drop(drop(opened(), "runs.csv", runs), "runs.csv", runs.replace(b"4,3", b"4,0"))
@@ -167,6 +173,7 @@ def test_a_question_is_answered_with_a_button_and_the_answer_can_be_taken_back()
     assert buttons(designer, "answer_file")
 
 
+@pytest.mark.slow
 def test_a_log_is_checked_once_its_columns_and_words_are_clear():
     designer = drop(opened(), "march.csv", b"how,count\nAUTO,700\nhanded off,300\n")
     choose(designer, "kind", "log")

@@ -127,11 +127,19 @@ def _contents(file: Upload, workspace: Workspace) -> tuple[Any, dict[str, Any]]:
     return job, contents
 
 
+def _outcomes_of(own: dict[str, Any], others: list[dict[str, Any]]) -> Runs | None:
+    """The results that grade some traces. Results that came with calls of their own are of other runs."""
+    if "runs" in own or own["steps"].attrs["success"] is not None:
+        return own.get("runs")
+    return next((each["runs"] for each in reversed(others) if each.keys() == {"runs"}), None)
+
+
 def uses_of(file: Upload, others: list[Upload], workspace: Workspace) -> dict[str, Any]:
     """The jobs for a file's part of the page. A use that takes two files takes the latest other that fits."""
     background, flow, how = workspace.background, workspace.flow, file.settings.record
     read, own = _contents(file, workspace)
-    beside = {key: each for other in others for key, each in _contents(other, workspace)[1].items()}
+    held = [_contents(other, workspace)[1] for other in others]
+    beside = {key: each for contents in held for key, each in contents.items()}
     jobs: dict[str, Any] = {}
     if "runs" in own:
         jobs["figures"] = background(_figures, flow, own["runs"], how.forecast)
@@ -141,10 +149,7 @@ def uses_of(file: Upload, others: list[Upload], workspace: Workspace) -> dict[st
     if "grades" in own or "steps" in own:
         jobs["fill"] = background(_filled, flow, own.get("grades", own.get("steps")))
     if "steps" in own:
-        has_outcomes = "runs" in own or own["steps"].attrs["success"] is not None
-        jobs["draft"] = background(
-            _drafted, flow, own["steps"], (own if has_outcomes else beside).get("runs")
-        )
+        jobs["draft"] = background(_drafted, flow, own["steps"], _outcomes_of(own, held))
     if "log" in own:
         jobs["check"] = check = background(check_against, flow, own["log"], beside.get("steps"), how.margin)
         if check.ready:
