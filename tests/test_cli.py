@@ -168,6 +168,7 @@ def test_lab_never_overwrites_a_notebook(tmp_path):
     assert (tmp_path / "app.ipynb").exists()
 
 
+@pytest.mark.slow
 def test_modelling_loads_no_widget_or_chart_library():
     code = "import sys, reliabudget as rb; rb.review(rb.example()); rb.read_runs; print(*sys.modules)"
     loaded = subprocess.run(

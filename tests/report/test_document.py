@@ -157,7 +157,10 @@ def test_what_repeats_is_a_guess_only_where_it_could_change_the_decision():
     for end, repeats in ((0, (1 / 2, 1 / 3)), (2, (4 / 5, 2 / 3))):
         success = rb.evaluate(rb.assume_repeats(flow, *repeats)).success
         assert report.view(ends={"What repeats": end})["figures"][0][2:] == percent(success)
-    assert "What repeats" not in Report(flow.replace(target=0.5)).guesses
+    safe = Report(flow.replace(target=0.5))
+    assert "What repeats" not in safe.guesses
+    assert "66.7%" in safe.text.partition("The numbers, and their basis")[2]
+    assert "repeat" not in Report(rb.Workflow(steps=STEPS)).text.partition("The numbers, and their basis")[2]
 
 
 def test_a_design_that_passes_only_by_the_textbook_is_not_approved():
@@ -334,6 +337,7 @@ def test_a_design_too_large_to_carry_still_gets_a_report_under_two_megabytes():
     assert "<pre>" not in report.html
 
 
+@pytest.mark.slow
 def test_a_report_needs_no_table_or_chart_library():
     code = """
 import sys, reliabudget as rb

@@ -19,7 +19,7 @@ from reliabudget.advice.suggestions import suggest
 from reliabudget.analysis.assessment import assess
 from reliabudget.analysis.compounding import typical_step
 from reliabudget.analysis.fields import settings
-from reliabudget.analysis.inputs import inputs_of
+from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs_of
 from reliabudget.analysis.paths import by_path
 from reliabudget.analysis.sentences import assumptions, caveats, notes
 from reliabudget.analysis.uncertainty import uncertainty
@@ -124,6 +124,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
         "comparison_plot": compared and spending.comparison_plot(compared),
         "option_changes": {x.name: [*_told(x, flow.currency)] for x in decision.options},
         "numbers": _numbers(flow, flow.currency),
+        "repeats": [Input((), flow, key) for key in sorted(defaults_that_matter(flow), reverse=True)],
         "workflow": as_yaml(without_comments(flow)),
         "filename": default_filename(flow),
     }

@@ -100,7 +100,7 @@ def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
     instead = "" if guess.of is choice else f" with {taking(guess.of.stated.options)} instead"
     does = "no longer passes" if guess.of.stated.passes else f"passes{instead}"
     if guess.first.is_default:
-        return f"If {'more' if guess.of.stated.passes else 'less'} repeats, the design {does}."
+        return f"If failures repeat {'more' if guess.of.stated.passes else 'less'} often, the design {does}."
     if not with_break_even:
         return f"Within its range, the design {does}." if guess.decides else "Alone, it changes no verdict."
     if not (found := guess.of.break_even(guess.first)):
