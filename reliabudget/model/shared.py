@@ -6,10 +6,10 @@ import numpy as np
 
 from reliabudget.design.blocks import Block, Blocks
 from reliabudget.model.evaluator import Evaluation, by_rule
-from reliabudget.model.exits import Exits, Indices, nothing, repeated, stack, take
+from reliabudget.model.exits import RIGHT, Exits, Indices, nothing, repeated, stack, take, then
 from reliabudget.model.rule import Peers, Rule
 from reliabudget.model.tasks import Tasks, between_batches, column
-from reliabudget.model.versions import as_they_stand, chained, starts
+from reliabudget.model.versions import starts
 
 
 def placed(lists: Sequence[Blocks]) -> list[Block]:
@@ -36,8 +36,19 @@ def exits_of(lists: Sequence[Blocks], tasks: Tasks) -> Exits:
     exits = stack([_ruled(rule, [distinct[i] for i in places], tasks) for rule, places in families.items()])
     exits = take(exits, np.argsort(np.concatenate(list(families.values()))))
     exits = repeated(exits, column(distinct, "repeat")[:, 0].astype(np.intp))
-    joined = chained(as_they_stand(take(exits, rows), np.arange(len(blocks))), lengths, blank)
-    return take(joined.exits, joined.unchanged())
+    return _joined(exits, rows, lengths, blank)
+
+
+def _joined(exits: Exits, rows: Indices, lengths: Indices, blank: Exits) -> Exits:
+    """Lists of `rows`, laid end to end, joined in pairs until each is one. A pair that recurs is joined once."""
+    while (lengths != 1).any():
+        exits, count = stack([exits, blank]), exits[RIGHT].shape[1] + 1
+        padding = np.where(lengths, lengths % 2, 2)
+        first, second = np.insert(rows, lengths.cumsum().repeat(padding), count - 1).reshape(-1, 2).T
+        pairs, rows = np.unique(first * count + second, return_inverse=True)
+        exits = then(take(exits, pairs // count), take(exits, pairs % count))
+        lengths = (lengths + padding) // 2
+    return take(exits, rows)
 
 
 def _ruled(rule: Rule | None, peers: list[Block], tasks: Tasks) -> Exits:
