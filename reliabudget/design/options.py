@@ -76,7 +76,9 @@ def _renamed(value: Any, old: str, new: str) -> Any:
     if isinstance(value, Mapping):
         return {key: new if (key, x) == ("name", old) else _renamed(x, old, new) for key, x in value.items()}
     if isinstance(value, Record):
-        inner: dict[str, Any] = {key: x for key, x in value.stated().items() if isinstance(x, tuple | Mapping)}
+        inner: dict[str, Any] = {
+            key: x for key, x in value.stated().items() if isinstance(x, tuple | Mapping)
+        }
         if isinstance(value, Block):
             inner["name"] = value.name
         return Record.replace(value, **_renamed(inner, old, new))

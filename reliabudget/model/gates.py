@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reliabudget.design.blocks import Gate
 from reliabudget.model.exits import (
@@ -26,6 +27,7 @@ FRESH = "right"
 """A gate is fresh, or else stuck "wrong" or "raised": that is how an attempt that would end right ends."""
 
 Key = tuple[str, ...]
+_Product = tuple[Key, Array, NDArray[Any]]  # The second factor may be a mask
 
 
 class _Check(NamedTuple):
@@ -61,7 +63,7 @@ def _when_stuck(exits: Exits, stuck: str) -> Exits:
     return collect((turned(way) if isinstance(way, Ending) else way, amount) for way, amount in exits.items())
 
 
-def _sums(products: Iterable[tuple[Key, Array, Array]]) -> dict[Key, Array]:
+def _sums(products: Iterable[_Product]) -> dict[Key, Array]:
     """Products added up by key. The second factor is small and often 0, and then the product is left out."""
     sums: dict[Key, Array] = {}
     for key, amount, factor in products:
@@ -70,7 +72,7 @@ def _sums(products: Iterable[tuple[Key, Array, Array]]) -> dict[Key, Array]:
     return sums
 
 
-def _tries(attempts: dict[str, Exits], check: _Check, retries: Array) -> Iterator[tuple[Key, Array, Array]]:
+def _tries(attempts: dict[str, Exits], check: _Check, retries: Array) -> Iterator[_Product]:
     """For `_sums`: in each state, the expected attempts with a "retry" left, and the chance of the "last"."""
     moves = _sums(
         ((state, way.how if state == FRESH and way.lasting else state), chance, check.flags[way.how])
@@ -87,10 +89,10 @@ def _tries(attempts: dict[str, Exits], check: _Check, retries: Array) -> Iterato
                     reached[after] = reached.get(after, 0) + before[state] * chance
         for state, chance in reached.items():
             yield ("retry", state), chance, tried < retries
-            yield ("last", state), chance, tried == retries
+            yield ("last", state), chance, retries == tried
 
 
-def _fates(gates: Peers[Gate], attempts: dict[str, Exits]) -> Iterator[tuple[Key, Array, Array]]:
+def _fates(gates: Peers[Gate], attempts: dict[str, Exits]) -> Iterator[_Product]:
     """For `_sums`: the attempts "made" in each state, and what would become of them if all ended one way."""
     for check in _checks(gates):
         for (left, state), made in _sums(_tries(attempts, check, gates.numbers("retries"))).items():

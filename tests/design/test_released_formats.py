@@ -47,3 +47,22 @@ def test_a_blocks_record_goes_to_its_numbers():
 def test_a_released_link_opens_on_its_design():
     link = (RELEASED / "graded.link").read_text().strip()
     assert design_in(urlsplit(link).query) == rb.load(RELEASED / "graded.yaml")
+
+
+CHECK = {"blocks": ["Read", "Match"], "wrap": {"kind": "gate", "name": "Check", "catch": 0}}
+LOOKUP = [{"kind": "code", "name": "Lookup", "p": 0.99}]
+
+
+@pytest.mark.parametrize(
+    ("changes", "success"),
+    [
+        ([CHECK, {"blocks": "Check", "replace": LOOKUP}], 0.99),
+        ([CHECK, {"blocks": "Check", "set": {"steps": LOOKUP, "retries": 0}}], 0.99),
+        ([{"category": "text", "set": {"name": "Parse"}}, {"blocks": "Parse", "set": {"p": 1}}], 0.8),
+        ([{"category": "text", "set": {"category": "easy"}}, {"category": "easy", "set": {"p": 1}}], 0.8),
+    ],
+)
+def test_an_option_may_still_build_on_its_own_changes(changes, success):
+    steps = [rb.Model("Read", p=0.9, category="text"), rb.Model("Match", p=0.8)]
+    flow = rb.Workflow(steps=steps, options=[rb.Option("Rework", changes=changes)])
+    assert rb.evaluate(rb.with_options(flow, "Rework")).success == pytest.approx(success)

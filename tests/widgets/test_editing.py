@@ -153,22 +153,22 @@ def test_a_designs_own_repeats_are_typed_and_shown_in_the_switch_and_in_its_bloc
 
 def test_what_others_measured_is_beside_a_check_of_its_sort():
     designer = selecting(rb.Gate("g", catch=0.9, steps=[DRAFT]))
-    assert "Others measured 35% to 96% A full test suite: 68% to 96%" in shown(designer)
+    assert "Seen elsewhere: 35% to 96% A full test suite: 68% to 96%" in shown(designer)
     do(designer, "set", "block", "by", "model")
     in_sight = shown(designer).partition("More fields")[0]
     assert "16% to 42% . Crupi" in in_sight
-    assert "Others measured 0% to 70%" in in_sight  # A model's false alarms
+    assert "Seen elsewhere: 0% to 70%" in in_sight  # A model's false alarms
     assert "test suite" not in shown(designer)
-    assert "Others measured" not in shown(selecting(rb.Approval("Clerk", catch=0.8)))
+    assert "Seen elsewhere:" not in shown(selecting(rb.Approval("Clerk", catch=0.8)))
 
 
 def test_a_critic_asks_what_later_rounds_mend_once_it_has_them():
     designer = selecting(rb.Revise("Critic", catch=0.7, fixes=0.5, by="model", steps=[DRAFT]))
     in_sight = shown(designer).partition("More fields")[0]
-    assert "Others measured 4% to 72%" in in_sight
+    assert "Seen elsewhere: 4% to 72%" in in_sight
     assert "A later one mends" not in in_sight
     do(designer, "set", "block", "rounds", "3")
-    assert "Others measured 13% to 14%" in shown(designer).partition("More fields")[0]
+    assert "Seen elsewhere: 13% to 14%" in shown(designer).partition("More fields")[0]
     do(designer, "set", "block", "later_fixes", "14%")
     assert first(designer).rounds == 3
 

@@ -51,11 +51,15 @@ class Spot:
         return [self.now.name] if self.instead is None else [each.now.name for each in self.instead]
 
     @property
-    def originals(self) -> list["Spot"]:
-        """The design's block that it is, or those that it was wrapped around."""
+    def copies(self) -> list["Spot"]:
+        """Itself if it is a block of the design, or else those that it was wrapped around."""
         if self.original:
-            return [self.original]
-        return [each for group in self.groups[:1] for spot in group for each in spot.originals]
+            return [self]
+        return [each for group in self.groups[:1] for spot in group for each in spot.copies]
+
+    @property
+    def originals(self) -> list["Spot"]:
+        return [each.original for each in self.copies if each.original]
 
 
 def spots_of(blocks: Blocks, by: OwnedChange | None = None, side: str = "after") -> list[Spot]:
@@ -106,11 +110,7 @@ class _Aim:
         new = spots_of(self.change.brings, self.owned, action if spot.originals else spot.side)
         if action != "replace":
             return [*new, spot] if action == "before" else [spot, *new]
-        if not spot.original:
-            self._refuse_to_unwrap(spot)
-            return new
-        spot.instead = new
-        return [spot]
+        return _replaced([spot], new)
 
     def _adjust(self, spot: Spot) -> None:
         before, spot.now = spot.now, adjusted(spot.now, [self.owned])
@@ -118,16 +118,10 @@ class _Aim:
         del spot.groups[len(spot.now.groups) :]
         for number, blocks in enumerate(spot.now.groups):
             if before.groups[number : number + 1] != (blocks,):
-                if number == 0 and not spot.original:
-                    self._refuse_to_unwrap(spot)
-                spot.groups[number : number + 1] = [spots_of(blocks, self.owned)]
+                new = spots_of(blocks, self.owned)
+                is_own_wrap = number == 0 and not spot.original and spot.originals
+                spot.groups[number : number + 1] = [_replaced(spot.groups[0], new) if is_own_wrap else new]
                 spot.own_groups.add(number)
-
-    def _refuse_to_unwrap(self, spot: Spot) -> None:
-        if spot.originals:
-            raise InputError(
-                f"it takes apart {quoted(spot.now.name)}, which an earlier change has just put there."
-            )
 
     def _wrapper(self, body: list[Spot]) -> Spot:
         [wrapper] = spots_of(self.change.brings, self.owned, body[0].side)
@@ -147,6 +141,14 @@ class _Aim:
                 spots[start:end] = [self._wrapper(spots[start:end])]
                 self.found.update(names)
         return spots
+
+
+def _replaced(old: list[Spot], new: list[Spot]) -> list[Spot]:
+    """The first of the design's blocks among the old gives way to the new, and the rest to nothing."""
+    copies = [each for spot in old for each in spot.copies]
+    for each in copies:
+        each.instead = new if each is copies[0] else []
+    return copies or new
 
 
 def _apart_if_cut_by(names: list[str], spot: Spot) -> list[Spot]:
@@ -188,7 +190,7 @@ def _waits(option: Option, number: int) -> bool:
     """A change by category or kind waits for the final blocks, unless its option builds on where it lands."""
     change, later = option.changes[number], option.changes[number + 1 :]
     if change.blocks or change.action in ADJUSTING:
-        return not change.blocks
+        return not change.blocks and {"name", "category"}.isdisjoint(change.set or ())
     moves_blocks = [each for each in option.changes if each.action not in ADJUSTING]
     return len(moves_blocks) == 1 and not any(each.blocks for each in later)
 

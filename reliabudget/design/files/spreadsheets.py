@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from reliabudget.design.arguments import guarded
@@ -47,5 +46,5 @@ def _csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def _workbook_bytes(frame: pd.DataFrame) -> bytes:
-    cells = np.where(frame.isna(), None, frame.astype(object))
-    return workbook_bytes([frame.columns, *cells])
+    cells = frame.astype(object).where(frame.notna(), None)
+    return workbook_bytes([frame.columns, *cells.to_numpy()])
