@@ -100,7 +100,7 @@ def test_the_last_lesson_goes_from_its_diagram_to_a_report(learner, lab):
     open_notebook(learner, lab, "lesson-6-your-own-agent.ipynb")
     run_lesson(learner, exercises=2)
     diagram = learner.locator(".jp-OutputArea-output", has_text="flowchart TD").first.text_content()
-    designer = scroll_to(learner, "[role=tablist]")
+    designer = scroll_to(learner, ".verdict")
     designer.get_by_label("Mermaid flowchart").locator("visible=true").fill(diagram)
     press(designer, "Open the diagram")
     expect(designer.locator(".verdict")).to_contain_text("76.4%")
