@@ -27,20 +27,9 @@ def updated_from(flow: Workflow, runs: Counter[Outcomes], source: str) -> Traced
     escalated, right = (np.divide(runs_with(runs, GROUPS[name]), total) for name in ("escalated", "success"))
     finished = 1 - np.clip(before["escalated"], *escalated)
     wanted = float(np.clip(finished * before["success"] / (1 - before["escalated"] or 1), *right))
-    for chosen in (
-        fitting.is_fallible_model,
-        lambda step: step.p.failures > 0,
-    ):  # All, if models are not enough
-        names = tuple(dict.fromkeys(step.name for step in fitting.chosen_in(flow, chosen)))
-        design, scale = _nearest(flow, chosen, wanted, tuple(escalated), origin)
-        at_best = assess(scaled(design, chosen, 0)).figures
-        if names and at_best["success"] > wanted - MATCH and at_best["escalated"] < escalated[1] + MATCH:
-            break
-    else:
-        raise InputError(
-            f"No change to how often the steps fail gives the outcomes in {source}. "
-            "Look at the other blocks: false alarms, hand-offs and the shares of paths."
-        )
+    chosen = _steps_to_move(flow, wanted, escalated[1], source)
+    names = tuple(dict.fromkeys(step.name for step in fitting.chosen_in(flow, chosen)))
+    design, scale = _nearest(flow, chosen, wanted, tuple(escalated), origin)
 
     def doubt(rate: float) -> Ends | None:
         return sample_ends(rate, total) if right[0] == right[1] else None
@@ -61,6 +50,19 @@ def updated_from(flow: Workflow, runs: Counter[Outcomes], source: str) -> Traced
         if abs(after[name] - (seen := np.clip(after[name], *bounds))) > MATCH:
             notes.append(f"No setting of those steps gives the log's {percent(seen)} for “{MEANINGS[name]}”.")
     return Traced(design, names, (), (), tuple(notes), tuple(summary))
+
+
+def _steps_to_move(flow: Workflow, wanted: float, most_escalated: float, source: str) -> Chosen:
+    """The model steps if, at their best, they leave the design as good as the log. Otherwise all that can fail."""
+    for chosen in (fitting.is_fallible_model, lambda step: step.p.failures > 0):
+        at_best = assess(scaled(flow, chosen, 0)).figures
+        is_enough = at_best["success"] > wanted - MATCH and at_best["escalated"] < most_escalated + MATCH
+        if is_enough and fitting.chosen_in(flow, chosen):
+            return chosen
+    raise InputError(
+        f"No change to how often the steps fail gives the outcomes in {source}. "
+        "Look at the other blocks: false alarms, hand-offs and the shares of paths."
+    )
 
 
 def _nearest(

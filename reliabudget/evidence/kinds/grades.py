@@ -119,9 +119,8 @@ def _with_blanks_settled(cells: Cells, flags: NDArray[Any], meaning: str | None)
     is_blank, has_flag, is_wrong = grades == Grade.UNSCORED, ~np.isnan(flags), grades == Grade.FAILED
     # Where ticks are used, each block may have its own way. Beside the word "no", a blank is no grade.
     may_omit_wrong = cells.read("correct", lambda text: not text.isascii()) | (not is_wrong.any())
-    in_doubt = is_blank & np.isin(
-        blocks, [*{*blocks[may_omit_wrong & (grades == Grade.PASSED)]} - {*blocks[is_wrong]}]
-    )
+    never_wrong = {*blocks[may_omit_wrong & (grades == Grade.PASSED)]} - {*blocks[is_wrong]}
+    in_doubt = is_blank & np.isin(blocks, list(never_wrong))
     skip = Answer("Leave those rows out", {"blanks": "skip"})
     if meaning:
         if argument("blanks", meaning, Choice(("wrong", "skip"))) == "wrong":
