@@ -35,10 +35,11 @@ def lines(
     rules: Iterable[tuple[float, str]] = (),
     dots: Iterable[dict[str, Any]] = (),
     band: Iterable[tuple[float, float, float]] = (),
+    corner: str = "",
     notes: Sequence[str] = (),
     height: int = 190,
 ) -> Plot:
-    """A line for each series that has rows, in its own style, with a band, level rules and marked dots."""
+    """A line for each series that has rows, in its own style, with a band, rules, dots and a text at top right."""
     legend = [(name, *style) for name, style in zip(series, styles, strict=False) if series[name]]
     colour, place = styles[0][0], {"x": x, "y": y or chance()}
     layers = [
@@ -48,12 +49,14 @@ def lines(
         layer("lines", "circle", place | TIP, size=150, opacity=0) | {"transform": [{"filter": "datum.tip"}]},
         layer("dots", "circle", place | TIP | {"color": category("colour", scale=None)}, size=45, opacity=1),
         layer("dots", "text", place | LABEL, align="left", dx=4, dy=-8),
+        layer("corner", "text", LABEL, x="width", y=8, align="right", color=plot.BLUE, fontWeight="bold"),
     ]
     numbered = ((rank, row) for rank, rows in enumerate(series.values()) for row in rows)
     data = {
         "lines": [{**row, "series": rank, "order": order} for order, (rank, row) in enumerate(numbered)],
         "rules": [{"y": float(level), "label": label} for level, label in rules],
         "dots": [{"label": "", "colour": colour, **dot} for dot in dots],
+        "corner": [{"label": corner}],
         "band": [{"x": at, "y": low, "y2": high} for at, low, high in band],
     }
     return Plot(title, layers, height, data, legend, notes)

@@ -70,24 +70,28 @@ def compounding_plot(
     """pⁿ for a step, beside 90, 95 and 99%. A long reach gets a log axis, where all four stay apart."""
     own = horizon(step.p)
     reach = max(80, 1.1 * step.n, 1.2 * own if own < math.inf else 0)
-    is_log, series, dots = reach > 250, {}, []
+    is_log, series, dots, label = reach > 250, {}, [], ""
     curves = [(p, "") for p in _REFERENCES]
     if step.n:
         curves.append((step.p, f"{whose}, "))
     for p, name in curves:
         steps = horizon(p)
         flips = plural(steps, "step") if steps < math.inf else "never"
-        label = f"{name}{percent(p, 2)}: {flips}"
-        series[label] = _chain_rows(p, reach, is_log, with_tips)
+        entry = f"{name}{percent(p, 2)}: {flips}"
+        series[entry] = _chain_rows(p, reach, is_log, with_tips)
         if steps < math.inf and (steps >= 1 or not is_log):
-            dots.append(point(steps, 0.5, label, colour=BLUE if name else GREY))
+            dots.append(point(steps, 0.5, entry, colour=BLUE if name else GREY))
     if step.n >= 1:
         success = chain_success(step.p, step.n)
         label = f"{plural(step.n, 'step')}: {percent(success, 0)}"
-        dots.append(point(step.n, success, label, label=label if success > 0.001 else "", colour=BLUE))
+        dots.append(
+            point(step.n, success, label, label=label if is_log and success > 0.001 else "", colour=BLUE)
+        )
     x = across("Steps in a row, unchecked", log=is_log)
     styles = (GREY, DOTTED), (GREY, DASHED), (GREY, DASH_DOT), (BLUE, SOLID)
-    return lines("pⁿ and the coin flip", x, series, styles, rules=[COIN_FLIP], dots=dots, height=height)
+    # On a plain axis, other curves would run through a label beside the dot.
+    title, corner = "pⁿ and the coin flip", "" if is_log else label
+    return lines(title, x, series, styles, rules=[COIN_FLIP], dots=dots, corner=corner, height=height)
 
 
 def consistency_plot(flow: Workflow, most: int = 10) -> Plot:
