@@ -108,6 +108,6 @@ def _legend(plot: Plot) -> Spec:
 def chart_of(plot: Plot) -> Chart:
     specs = [*plot.layers, _legend(plot)] if plot.legend else plot.layers
     layers = [alt.Chart.from_dict(each, validate=False) for each in specs]
-    size, apart = {"width": 520, "height": plot.height}, {"scale": dict.fromkeys(_STROKES, "independent")}
-    chart = Chart(layer=layers, title=plot.title, datasets=plot.data, resolve=apart, **size)
+    chart = Chart(layer=layers, title=plot.title, width=520, height=plot.height, datasets=plot.data)
+    chart.resolve = {"scale": dict.fromkeys(_STROKES, "independent")}
     return chart.properties(description=" ".join(plot.notes)) if plot.notes else chart
