@@ -270,22 +270,18 @@ class Block(Node):
 
 @declared
 class Container(Block):
-    """A block that holds others."""
+    """A block that holds others: one body of `steps`, unless its kind says otherwise."""
 
     @property
-    @abstractmethod
-    def groups(self) -> tuple[Blocks, ...]: ...
+    def groups(self) -> tuple[Blocks, ...]:
+        return (vars(self)["steps"],)
 
-    @abstractmethod
-    def with_groups(self, groups: Sequence[Blocks]) -> Self: ...
-
-    @property
-    @abstractmethod
-    def passes(self) -> tuple[float, ...]: ...
+    def with_groups(self, groups: Sequence[Blocks]) -> Self:
+        return self.replace(steps=groups[0])
 
     @property
-    @abstractmethod
-    def headings(self) -> tuple[str, ...]: ...
+    def headings(self) -> tuple[str, ...]:
+        return ("",)
 
     @cached_property
     def can_skip(self) -> bool:

@@ -235,21 +235,6 @@ class Revise(Checker):
         if self.rounds > 1 and self.later_fixes is None:
             raise self.error("later_fixes", "is required above one round. Later revisions often mend less.")
 
-    @property
-    def groups(self) -> tuple[Blocks, ...]:
-        return (self.steps,)
-
-    def with_groups(self, groups: Sequence[Blocks]) -> Self:
-        return self.replace(steps=groups[0])
-
-    @property
-    def passes(self) -> tuple[float, ...]:
-        return (1,)
-
-    @property
-    def headings(self) -> tuple[str, ...]:
-        return ("",)
-
     def in_brief(self) -> str:
         return f"{super().in_brief()}, {plural(self.rounds, 'round')}"
 

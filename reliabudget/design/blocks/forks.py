@@ -237,10 +237,6 @@ class Parallel(Fork):
         return self.replace(lanes=[lane.replace(steps=g) for lane, g in zip(self.lanes, groups, strict=True)])
 
     @property
-    def passes(self) -> tuple[float, ...]:
-        return (1,) * len(self.lanes)
-
-    @property
     def headings(self) -> tuple[str, ...]:
         return tuple(lane.name for lane in self.lanes)
 
@@ -277,14 +273,8 @@ class ForEach(Container):
 
     @classmethod
     def starters(cls) -> list[Starter]:
-        return [
-            Starter(
-                "for_each",
-                "More",
-                "For each: the same work on many items",
-                cls("For each item", items=10, steps=()),
-            )
-        ]
+        items = cls("For each item", items=10, steps=())
+        return [Starter("for_each", "More", "For each: the same work on many items", items)]
 
     def _check(self) -> None:
         if self.needed > self.items:
@@ -297,23 +287,12 @@ class ForEach(Container):
         return self.need or self.items
 
     @property
-    def groups(self) -> tuple[Blocks, ...]:
-        return (self.steps,)
-
-    def with_groups(self, groups: Sequence[Blocks]) -> Self:
-        return self.replace(steps=groups[0])
-
-    @property
     def most_passes(self) -> tuple[int, ...]:
         return (self.items,)
 
     @property
     def passes(self) -> tuple[float, ...]:
         return self.most_passes
-
-    @property
-    def headings(self) -> tuple[str, ...]:
-        return ("",)
 
     def in_brief(self) -> str:
         return f"needs {self.needed:,} of {plural(self.items, 'item')}"
