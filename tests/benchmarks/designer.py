@@ -47,7 +47,10 @@ def redraw(change):
     for view, chart, plot in zip(views, charts, plots(float(change.new))):
         view.chart = chart.properties(datasets=plot.data)
 
-charts = [alt.LayerChart(layer=x.layers, height=x.height, datasets=x.data) for x in plots(2)]
+def layers(plot):
+    return [alt.Chart.from_dict(each, validate=False) for each in plot.layers]
+
+charts = [alt.LayerChart(layer=layers(x), height=x.height, datasets=x.data) for x in plots(2)]
 views = [alt.JupyterChart(chart, embed_options={"renderer": "svg"}) for chart in charts]
 control = ipywidgets.Text("2")
 control.observe(redraw, "value")
