@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reliabudget.design.blocks import Block, Blocks, Checker, Workflow
+from reliabudget.design.blocks import Block, Blocks, Checker, ForEach, Work, Workflow
 from reliabudget.design.edits import Address, numbering
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array
@@ -22,8 +22,13 @@ class Point(NamedTuple):
 
 
 def _length(block: Block) -> int:
-    """The steps in one copy. A check adds none, so a design lines up with its gateless twin."""
-    return sum(inner.repeat * _length(inner) for inner in block.steps) if isinstance(block, Checker) else 1
+    """The steps and turns in one copy, by its longest way. A check adds none, to line up with its gateless twin."""
+    if isinstance(block, Work):
+        return block.calls
+    lengths = [sum(inner.repeat * _length(inner) for inner in group) for group in block.groups]
+    if isinstance(block, Checker):
+        return lengths[0]
+    return max([1, *lengths]) * (block.items if isinstance(block, ForEach) else 1)
 
 
 def _points(block: Block) -> int:

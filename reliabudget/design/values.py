@@ -316,7 +316,8 @@ def _chance_in_words(chance: Estimate) -> str:
         return percent(chance)
     if chance.range and chance.written:
         return " to ".join(percent(end, 4) for end in chance.range)
-    return percent(chance, 2 if chance.range or chance.origin else 4)
+    is_worked_out = chance.range or chance.origin or round(chance, 6) != chance
+    return percent(chance, 2 if is_worked_out else 4)
 
 
 def written(value: object, holds: ValueType | None = None) -> str:

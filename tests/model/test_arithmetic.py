@@ -154,3 +154,14 @@ def test_spend_groups_by_kind_and_inherited_category():
     assert spends["category"] == pytest.approx(
         {"tool": -math.log(0.8), "search": -math.log(0.9), "(none)": -math.log(0.9)}
     )
+
+
+def test_the_course_counts_turns_items_and_the_longest_path():
+    step = rb.Model("s", p=0.99)
+    paths = [rb.Path("short", share=0.5, steps=[]), rb.Path("long", share=0.5, steps=[step, step, step])]
+    blocks = [
+        rb.ForEach("each", items=4, steps=[step, step]),
+        rb.Loop("l", p=0.99, turns=5),
+        rb.Branch("b", paths=paths),
+    ]
+    assert [point.steps_done for point in on_course(rb.Workflow(steps=blocks))] == [0, 8, 13, 16]
