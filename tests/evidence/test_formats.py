@@ -223,6 +223,13 @@ def test_promptfoo_results_with_no_variables_are_told_apart_by_their_order(state
     assert sorted(counts(runs)) == [[3, 0], [3, 3]]
 
 
+def test_a_promptfoo_test_with_its_own_repeat_count_does_not_shift_the_next():
+    cases = [{"options": {"repeat": 3}}] * 3 + [{}] * 4
+    results = [promptfoo_result(i, "", reason=int(i > 4), testCase=case) for i, case in enumerate(cases)]
+    runs = read_runs(as_json({"results": {"results": results}, "runtimeOptions": {"repeat": 2}}))
+    assert counts(runs) == [[3, 3], [2, 2], [2, 0]]
+
+
 def test_promptfoo_csv_and_xml_keep_providers_apart():
     columns = "Status,Score,Named Scores,Grader Reason,Comment"
     table = f"q,[big] {{{{q}}}},{columns},[tiny] {{{{q}}}},{columns}\n"

@@ -158,7 +158,8 @@ def test_every_tool_gives_the_same_steps(write, wrap):
     ],
 )
 def test_an_error_reported_as_data_is_a_failure_with_a_note(attributes, failures):
-    data = lines(otlp(otlp_span(1, None, "find", "TOOL", **attributes), otlp_span(2, None, "find", "TOOL")))
+    fine = otlp_span(2, None, "find", "TOOL", **{"gen_ai.tool.status": "success"})
+    data = lines(otlp(otlp_span(1, None, "find", "TOOL", **{"gen_ai.tool.status": "ok"} | attributes), fine))
     assert counts(data) == {"find": [2, failures]}
     assert ("an error as data" in repr(read_steps(data))) == bool(failures)
 
@@ -227,6 +228,29 @@ WRITERS = [
 def test_control_flow_is_no_failure_in_any_format(write, text, expected):
     other = json.loads(json.dumps(write("Timeout")).replace(": 1", ": 7"))
     assert counts(lines(write(text), other)) == {"ask": expected}
+
+
+def tool_span(number, failed=False, **attributes):
+    return otlp(otlp_span(number, None, "ask", "TOOL", failed, **attributes))
+
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        [tool_span(1, **{"pydantic_ai.tool.deferral.name": "ApprovalRequired"}), tool_span(2)],
+        [tool_span(1), tool_span(2, **{"gen_ai.tool.status": "success"})],
+        [tool_span(1, True, **{"langsmith.metadata.ls_run_status": "interrupted"}), tool_span(2)],
+        *(
+            [
+                langsmith(1, None, "ask", "tool", failed) | {"status": end},
+                langsmith(2, None, "ask", "tool", 0),
+            ]
+            for end, failed in [("interrupted", True), ("CANCELLED", True), ("cancelled", False)]
+        ),
+    ],
+)
+def test_a_call_that_its_tool_marks_as_stopped_on_purpose_is_no_call(spans):
+    assert counts(lines(*spans)) == {"ask": [1, 0]}
 
 
 def model_span(number, parent, start, end, failed=False, **attributes):

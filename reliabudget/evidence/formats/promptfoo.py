@@ -104,11 +104,17 @@ def _repeat_count(document: Json) -> int:
 
 def _places(results: list[Json], repeat: int) -> list[str]:
     """What tells apart the tests whose results have no variables. Each makes all its repeats in a row."""
-    places = []
-    for result in results:
-        by_order = f"test {result.get('testIdx', 0) // repeat + 1}" if repeat else ""
-        places.append("" if _variables(_case(result)) else result.get("repeatGroupId") or by_order)
-    return places
+    by_order, number, end = {}, 0, 0
+    for index, case in sorted({result.get("testIdx", 0): _case(result) for result in results}.items()):
+        own = (case.get("options") or {}).get("repeat") or repeat  # A test's own count wins.
+        if own and index >= end:
+            missing = (index - end) // (repeat or 1)  # Tests with no result in the file
+            number, end = number + missing + 1, end + missing * (repeat or 1) + own
+        by_order[index] = f"test {number}" if own else ""
+    return [
+        "" if _variables(_case(result)) else result.get("repeatGroupId") or by_order[result.get("testIdx", 0)]
+        for result in results
+    ]
 
 
 def _named(results: list[Json], ignored: set[str]) -> list[str]:

@@ -26,6 +26,8 @@ _KINDS = {
 }
 _KIND_OF = {word: kind for kind, words in _KINDS.items() for word in words.split()}
 _FAILED = ("2", "2.0", "error", "status_code_error", "failure", "failed")
+# LangSmith's. A run that was stopped on purpose may have an error's text too.
+_UNFINISHED: dict[str, Status] = {"pending": "unknown", "interrupted": "paused", "cancelled": "skipped"}
 
 # Frameworks raise to pause a run, or to hand it to another agent. Some tracers keep only the error's text.
 _PAUSE = re.compile(
@@ -37,7 +39,12 @@ _HANDOVER = re.compile(r"([\w.]+\.)?ParentCommand\b|Command\(")
 
 # OpenTelemetry's attributes, which other tools keep too.
 _TOOL_NAME = "attributes.gen_ai.tool.name attributes.tool.name attributes.traceloop.entity.name"
+_RAISED = "attributes.error.type attributes.pydantic_ai.tool.deferral.name"
 _TRACER = "scope.name attributes.otel.scope.name attributes.otel.library.name metadata.scope.name"
+_RESULT = (
+    "output outputs.output span_data.output attributes.gen_ai.tool.call.result attributes.output.value "
+    "attributes.traceloop.entity.output attributes.mlflow.spanOutputs"
+)
 _MODEL = "attributes.gen_ai.request.model attributes.llm.model_name"
 
 
@@ -81,7 +88,7 @@ class SpanFormat:
     untyped: the kind of a span that states none, where only the user's own steps are such.
     success: its status. With `unset_is_ok`, as in OpenTelemetry, only a failure has to state one.
     error, message: text that only a failed span has, and text that any span may have.
-    opens_before_approval: a tool's span may wait for a person and never run, and then has no `result`.
+    proof_of_run: what a tool's span lacks if it opened, waited for a person and never ran.
     plain: turns a span into plain fields, where the tool wraps them.
     """
 
@@ -109,11 +116,7 @@ class SpanFormat:
     message: str = (
         "status.message status.description status_message statusMessage attributes.otel.status_description"
     )
-    result: str = (
-        "output outputs.output span_data.output attributes.gen_ai.tool.call.result attributes.output.value "
-        "attributes.traceloop.entity.output attributes.mlflow.spanOutputs"
-    )
-    opens_before_approval: bool = False
+    proof_of_run: str = ""
     plain: Callable[[Json], Json] = dict
 
     @property
@@ -151,19 +154,19 @@ class SpanFormat:
             at(record, path) is not ABSENT for path in fields.error.split() for record in records
         )
         has_ends = any(span.end < math.inf for span in spans)
-        results = [first(record, self.result) for record in records]
-        answering = {span.name for span, result in zip(spans, results, strict=True) if result is not None}
+        proofs = {span: first(record, self.proof_of_run) for span, record in zip(spans, records, strict=True)}
+        proving = {(span.name, span.tracer) for span in spans if proofs[span] not in (None, *_FAILED)}
         as_data = 0
-        for span, record, result in zip(spans, records, results, strict=True):
+        for span, record in zip(spans, records, strict=True):
             if span.status != "ok":
                 continue
             is_stated = has_errors or first(record, fields.success)
-            if _reports_error(record, result if span.kind == "tool" else None):
+            if _reports_error(record, first(record, _RESULT) if span.kind == "tool" else None):
                 span.status, as_data = "failed", as_data + 1
             elif not self.unset_is_ok and (not is_stated or (has_ends and span.end == math.inf)):
                 span.status = "unknown"
-            elif self.opens_before_approval and span.kind == "tool" and span.name in answering:
-                span.status = "paused" if result is None else control_flow(result) or "ok"
+            elif span.kind == "tool" and (span.name, span.tracer) in proving:
+                span.status = "paused" if proofs[span] is None else control_flow(proofs[span]) or "ok"
         found = calls_among(spans)
         fate = "that reported an error as data, not in its status, counted as failed."
         return Calls(found.runs, [*notes, *counted(as_data, "call", fate), *found.notes])
@@ -176,13 +179,9 @@ class SpanFormat:
         if kind == "tool" and "named_name" not in record:
             name = vercel_tool or first(record, _TOOL_NAME) or name
         stated, error = str(first(record, self.success)).lower(), first(record, self.error)
-        exception = last_exception(record.get("events")) or first(record, "attributes.error.type")
+        exception = last_exception(record.get("events")) or first(record, _RAISED)
         texts = (exception, error, first(record, self.message))
-        status: Status = "ok"
-        if error or stated in _FAILED:
-            status = "failed"
-        elif stated == "pending":
-            status = "unknown"
+        status = _UNFINISHED.get(stated, "failed" if error or stated in _FAILED else "ok")
         trace, span, parent, run = (
             str(first(record, paths) or "") for paths in (self.trace, self.span, self.parent, self.run)
         )

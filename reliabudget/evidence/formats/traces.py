@@ -55,8 +55,9 @@ _OTLP = SpanFormat(
     kind="attributes.gen_ai.operation.name attributes.openinference.span.kind attributes.traceloop.span.kind "
     "attributes.llm.request.type attributes.langfuse.observation.type",
     run="attributes.session.id attributes.gen_ai.conversation.id",
-    success="status.code",
+    success="attributes.langsmith.metadata.ls_run_status status.code",
     unset_is_ok=True,
+    proof_of_run="attributes.gen_ai.tool.status",  # Strands Agents
     plain=_plain_otlp,
 )
 _CONSOLE = replace(
@@ -124,7 +125,7 @@ _OPENAI_AGENTS = SpanFormat(
     name="span_data.name span_data.model span_data.type",
     kind="kind",
     error="error.message error",
-    opens_before_approval=True,
+    proof_of_run="span_data.output",
     plain=_plain_openai,
 )
 _BRAINTRUST = SpanFormat(
