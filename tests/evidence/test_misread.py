@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import reliabudget as rb
+from reliabudget.cli import commands
 
 EXPORTS = Path(__file__).parents[1] / "cases" / "exports"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text())
@@ -15,6 +17,13 @@ UNCLEAR = {
     "langsmith_cli_no_status.jsonl": "no status.*--full",
     "lm-eval_unnamed_filters.jsonl": "filter 1.*filter 2",
 }
+
+
+@pytest.mark.parametrize("name", ["otlp_tool_status.json", "langsmith_table_json_cells.csv"])
+def test_the_command_reads_a_tools_spans(name):
+    result = CliRunner().invoke(commands, ["steps", str(EXPORTS / name)])
+    assert result.exit_code == 0
+    assert re.search(r"4 +1 +refund", result.output)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
