@@ -226,7 +226,7 @@ def production(found: ProductionCheck) -> Chart:
 
     >>> log = b"week,runs,escalated\\n1,900,40\\n2,1000,95\\n"
     >>> rb.charts.production(rb.check(rb.example("refund"), against=log)).title
-    '“Goes to a person” in production, with 99% intervals'
+    '“Goes to a person” in production, with 99.7% intervals'
     """
     return chart_of(measured.production_plot(found))
 

@@ -22,13 +22,16 @@ from reliabudget.evidence.updating import updated_from
 from reliabudget.summary import Summarised
 from reliabudget.words import listed, percent, percents_apart, plural, points
 
-FALSE_ALARMS, _EACH = 0.05, 0.01  # Over all outcomes together, and at both ends of one interval
+FALSE_ALARMS = 0.05
+# A log's words could test any of the 15 sets of bad outcomes, in the whole and in the latest period. Only one end
+# of an interval can fail the check, so a true design fails at most 15 × 2 × 0.15% = 4.5% of the time.
+RISK = 0.003
 MOST_MARGIN = 0.5
 
 _NAMES = {group: name for name, group in GROUPS.items()}
 _SUCCESS, _FINISHED, _WRONG = GROUPS["success"], GROUPS["finished"], GROUPS["wrong"]
 _LEAST_TO_AUDIT = 0.01
-_HEADINGS = ("Predicted", "Observed", "99% interval", "Runs", "")
+_HEADINGS = ("Predicted", "Observed", f"{1 - RISK:.1%} interval", "Runs", "")
 _MOST_PERIODS_SHOWN = 60
 
 
@@ -247,16 +250,13 @@ def _compared(runs: Counter[Outcomes], chances: Mapping[str, float]) -> list[Out
 def _rates(
     runs: Counter[Outcomes], compared: list[Outcomes], chances: Mapping[str, float], margin: float
 ) -> list[Rate]:
-    """An exact binomial test a rate, stricter still in the rare log that has more than five.
-
-    Only one end of an interval can fail the check, so the whole log and its latest period share the risk.
-    """
-    risk, total, rates = min(_EACH, FALSE_ALARMS / len(compared)), runs.total(), []
+    """An exact binomial test a rate."""
+    total, rates = runs.total(), []
     for group in compared:
         surely, maybe = runs_with(runs, group)
         is_certain = not any(chances[name] for name in ANY - group)  # Where a sum could fall just short of 1
         predicted = 1.0 if is_certain else min(1.0, math.fsum(chances[name] for name in group))
-        low, high = exact_interval(surely, total, risk)[0], exact_interval(maybe, total, risk)[1]
+        low, high = exact_interval(surely, total, RISK)[0], exact_interval(maybe, total, RISK)[1]
         rates.append(Rate(group, predicted, surely, maybe, total, low, high, margin))
     return rates
 
@@ -266,7 +266,7 @@ def _audit(chances: Mapping[str, float]) -> tuple[int, str]:
     finished = sum(chances[name] for name in _FINISHED)
     wrong = min(sum(chances[name] for name in _WRONG) / finished if finished else 0, 0.9)
     feared = max(2 * wrong / (1 + wrong), _LEAST_TO_AUDIT)
-    reach = ndtri(1 - _EACH / 2) * math.sqrt(wrong * (1 - wrong))
+    reach = ndtri(1 - RISK / 2) * math.sqrt(wrong * (1 - wrong))
     reach += ndtri(0.9) * math.sqrt(feared * (1 - feared))
     gap = feared - wrong
     # The second term allows for counts being whole, and the last for the wait for a first wrong run.
