@@ -11,7 +11,8 @@ import pandas as pd
 Known = Collection[str]  # The keys of the headings that a reader looks for
 
 _MEASURE = re.compile(
-    r"\b(costs?|price|usd|eur|spend|tokens?|latency|duration|elapsed|ms|secs?|seconds|minutes|bytes|chars)\b"
+    r"\b(costs?|price|usd|eur|spend|tokens?|latency|duration|elapsed|bytes|chars)\b"
+    r"|(?<!\d )\b(ms|secs?|seconds|minutes)\b"  # After a number it is no unit: "runs in 60 minutes".
 )
 
 
@@ -35,7 +36,7 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """A column as trimmed text, with blanks missing. It is categorical, so each spelling is cleaned once."""
     if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
         column = column.map(str, na_action="ignore")
-    codes, found = pd.factorize(column)
+    codes, found = _coded(column)
     spellings = pd.Index(found).astype(str)
     if spellings.str.contains(r"^ | $|^$|[^ -~]|\.0$").any():
         spellings = spellings.str.replace("[\u00a0\u202f]", " ", regex=True).str.replace("\0", "").str.strip()
@@ -43,6 +44,16 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
         merged, spellings = spellings.where(spellings != "").factorize()
         codes = np.append(merged, -1)[codes]
     return pd.Series(pd.Categorical.from_codes(codes, spellings, validate=False), column.index)
+
+
+def _coded(column: "pd.Series[Any]") -> tuple[Any, Any]:
+    """Each cell's number among the things that the column holds. A categorical has its numbers already."""
+    if column.dtype != "category":
+        return pd.factorize(column)
+    codes, is_used = column.array.codes, np.zeros(len(column.cat.categories) + 1, bool)
+    is_used[codes] = True
+    numbers = np.append(is_used[:-1].cumsum() - 1, -1).astype(codes.dtype)
+    return numbers.take(codes), column.cat.categories[is_used[:-1]]
 
 
 def with_text(frame: pd.DataFrame, known: Known | None = None) -> pd.DataFrame:

@@ -1,4 +1,5 @@
 import json
+from bisect import bisect_left
 from collections import Counter
 from types import SimpleNamespace
 
@@ -6,7 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 from typer.testing import CliRunner
 
 import reliabudget as rb
@@ -62,6 +63,28 @@ def test_a_true_design_fails_at_most_one_time_in_twenty_over_twelve_periods(
     assert share_failed(chances, [chances] * 12, runs, AS_LOGGED[logged], logs=10_000) <= 0.05
 
 
+def exact_chance_of_failing(designed, real, runs):
+    """Of one test, from the fewest escalations that fail it."""
+    flow = rb.Workflow(steps=[rb.Model("Answer", p=1 - designed, loud=1)])
+
+    def fails(escalated):
+        counts = Counter({GROUPS["finished"]: runs - escalated, GROUPS["escalated"]: escalated})
+        return not check_against(flow, OutcomeLog("log", counts, {}, {}, [])).agrees
+
+    return binom.sf(bisect_left(range(runs + 1), True, key=fails) - 1, runs, real)
+
+
+@pytest.mark.parametrize(("designed", "runs"), [(0.01, 30), (0.2, 300), (0.5, 100_000)])
+def test_all_the_tests_that_any_log_could_make_risk_under_5_percent_together(designed, runs):
+    sets_of_bad_outcomes = 2 ** (len(OUTCOMES) - 1) - 1
+    assert 0 < 2 * sets_of_bad_outcomes * exact_chance_of_failing(designed, designed, runs) <= 0.05
+
+
+def test_a_week_of_1000_runs_at_15_percent_for_10_fails_with_an_exact_chance_of_97_percent():
+    assert exact_chance_of_failing(0.1, 0.15, 1_000) == pytest.approx(0.967, abs=0.001)
+
+
+@pytest.mark.slow
 def test_a_latest_week_at_15_percent_escalated_for_10_is_caught_nine_times_in_ten(share_failed):
     designed, real = (0.9, 0.1, 0, 0, 0), (0.85, 0.15, 0, 0, 0)
     assert share_failed(designed, [designed] * 11 + [real], 1_000, AS_LOGGED["finished or escalated"]) >= 0.9
@@ -99,7 +122,7 @@ def test_predicted_stands_beside_observed_with_exact_intervals():
     assert table.observed.tolist() == [0.85, 0.11, 0.04]
     assert table.direction.tolist() == ["lower", "higher", ""]
     assert table.loc["success", ["low", "high"]].tolist() == pytest.approx(
-        binomtest(850, 1_000).proportion_ci(0.99)
+        binomtest(850, 1_000).proportion_ci(0.997)
     )
     assert (found.direction, found.audit, found.unseen) == ("worse", None, "")
 
@@ -263,6 +286,11 @@ def test_the_latest_period_is_known_however_it_is_written_and_sorted(labels):
 
 def test_weeks_that_run_past_new_year_keep_their_order():
     assert not rb.check(FLOW, against=weeks(60, 60, 60, 100, labels=[51, 52, 1, 2]))
+
+
+def test_a_year_in_a_column_of_its_own_orders_the_periods():
+    log = weeks(100, 60, 60, labels=[1, 52, 1]).assign(year=[2026, 2025, 2025])
+    assert list(rb.check(FLOW, against=log).periods) == ["2025 week 1", "2025 week 52", "2026 week 1"]
 
 
 def test_runs_with_times_go_into_weeks_counted_back_from_the_last():

@@ -55,6 +55,22 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
         (runs, "id,status,was_correct\na,ok,yes\nb,ok,no", "was_correct", [(1, 2), (2, 2), (2, 2)]),
         (log, "outcome,size\nfinished,5000\nescalated,5000", "size", [(5_000, 10_000), (1, 2)]),
         (log, "run_id,outcome,error\n1,done,KeyError: x\n2,done,\n3,escalated,", "error", [(2, 3), (1, 3)]),
+        (log, "id,outcome,chats\n1,done,500\n2,escalated,500", "chats", [(500, 1_000), (1, 2)]),
+        (log, "outcome,In 60 minutes\ndone,9\nescalated,7", "In 60 minutes", [(7, 16), (1, 2)]),
+        (log, "day,done,escalated,wrong_date\n1,90,5,20", "wrong_date", None),
+        (log, "run_id,outcome,error_code\n1,done,500\n2,done,\n3,done,", "error_code", None),
+        (log, "run_id,outcome,Handoff reason\n1,done,angry\n2,done,\n3,done,", "Handoff reason", None),
+        (log, rows("sprint,runs,escalated", lambda i: f"{i + 1},100,5", 6), "sprint", [(30, 600)] * 2),
+        (log, "Week No,outcome\n52,done\n52,done\n1,escalated", "Week No", [(1, 3)] * 2),
+        (log, "month,day,runs,escalated\n1,9,100,5\n2,1,100,7", "month", [(12, 200)] * 2),
+        (
+            steps,
+            "week,step,status,amount\n1,a,ok,9\n1,a,error,2\n2,a,ok,8\n2,a,error,3",
+            "amount",
+            [(5, 22), (2, 4)],
+        ),
+        (runs, "task,success,attempt 2,attempt 3\na,1,0,0\nb,1,1,0", "success", [(3, 6), (1, 4), (1, 4)]),
+        (runs, "id,result,rating\na,ok,good\nb,ok,bad\nc,error,", "result", None),
         (runs, "id,status,quality\na,ok,0.2\nb,ok,0.9", "status", [(0, 2), (2, 2)]),
         (grades, "task,block,correct\n1,A,✓\n2,A,–\n1,B,yes\n2,B,no", "correct", [(2, 4), (2, 3)]),
         (runs, "task,passed,Anzahl\na,yes,2\na,no,8", "Anzahl", [(2, 10), (1, 2)]),
@@ -75,7 +91,8 @@ def test_a_question_names_its_column_and_each_answer_settles_it(read, text, colu
     with pytest.raises(Question) as raised:
         read(text)
     assert raised.value.column == column
-    assert [read(text, **answer.added_to({})) for answer in raised.value.answers] == answered
+    if answered:  # Otherwise an answer leads to a further question, on what the column's words mean.
+        assert [read(text, **answer.added_to({})) for answer in raised.value.answers] == answered
 
 
 @pytest.mark.parametrize(
@@ -93,7 +110,9 @@ def test_a_question_names_its_column_and_each_answer_settles_it(read, text, colu
             rows("ticket,outcome,note,latency_ms", lambda i: f"{900 + i},done,Fine {i},{50 * i}", 9),
             (0, 9),
         ),
-        (log, "ticket_id,outcome,messages,cost\na,done,7,2\nb,escalated,12,3", (1, 2)),
+        (log, "ticket_id,outcome,messages,cost\na,done,7,2\nb,escalated,12,3\nc,done,4,1", (1, 3)),
+        (log, "run_id,outcome,human_message,error_code\na,done,Hi,\nb,done,Yo,\nc,escalated,Eh,500", (1, 3)),
+        (log, rows(",team,runs,escalated", lambda i: f"{i},{'abcdef'[i]},{2**i * 9},2", 6), (12, 567)),
         (steps, "week,step,status,requests\n1,a,ok,990\n1,a,error,10\n2,a,ok,995\n2,a,error,5", (15, 2_000)),
         (runs, "task_id,success,success_2,success_3\na,1,0,0\nb,1,1,0", (3, 6)),
         (runs, "task,trial 1,trial 2\na,pass,fail\nb,pass,pass", (3, 4)),
@@ -118,6 +137,7 @@ def test_what_is_plain_is_used_or_passed_over_with_no_question(read, text, count
         ),
         (log, "day,runs,escalated\n2026-03-01,100,4\n2026-03-02,300,10\nTypical,200,7", 4),
         (log, "day,outcome,count\n1,done,90\n1,escalated,9\n2,done,80\n2,escalated,5\nBoth,done,170", 6),
+        (log, "week,runs,escalated\n1,100,4\n2,300,10\n2026,400,14", 4),
         (log, "week,runs,escalated\n,400,14\n1,100,4\n2,300,10", 2),
         (grades, "task,block,correct,count\n1,A,yes,8\n2,A,yes,5\nSumme,A,yes,13", 4),
     ],

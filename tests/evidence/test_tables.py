@@ -182,7 +182,6 @@ def test_failures_by_category():
         ("id,status,correctness\na,success,0\n", "success=.correctness"),
         (CLEAN + "a,2,1\n", 'task "a", trial "2" that disagree'),
         (CLEAN + "c,1,0,5\n", "row 6: has more cells"),
-        (CLEAN + "c,1", "cut short"),
         ('task,ok,log\na,1,"never closed\nb,1,x\n', "row 2.*never closed"),
         ("task,passed,attempts\na,1,3\nb,0,2\n", "one trial's result, or a count"),
         ("task,ok,ok\na,1,0\n", "two different columns"),

@@ -115,7 +115,6 @@ def _separated(data: bytes, name: str, known: Known, progress: Progress) -> tupl
     above = headers[separator].rows_above
     header, *first_rows = splits[separator][above:]
     _check_width(name, len(header))
-    _check_ending(data, name, separator.encode(), len(header))
     columns = range(max(map(len, [header, *first_rows])) + 1)  # A row may end in a separator.
     others = {i: heading for i, heading in enumerate(header) if column_key(heading) not in known}
     # Numbers parse faster than text, and a column of times or costs is only ever shown.
@@ -155,16 +154,6 @@ def _in_words(complaint: str) -> str:
     if found := re.search(r"inside string starting at row (\d+)", complaint):
         return f", row {int(found[1]) + 1}: is cut short, or has a quote that is never closed."
     return f" cannot be read as CSV: {complaint}"
-
-
-def _check_ending(data: bytes, name: str, separator: bytes, width: int) -> None:
-    *_, before, last = [b"", *re.split(rb"\r\n?|\n", data[-10_000:])]
-    unfinished = last.strip(b"` \0") and b'"' not in last and last.count(separator) < width - 1
-    if unfinished and before.count(separator) >= width - 1:
-        raise InputError(
-            f"{name} seems cut short: it stops in the middle of its last row. "
-            "Copy it again, or end that row with a line break."
-        )
 
 
 def _workbook(

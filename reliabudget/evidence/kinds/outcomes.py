@@ -143,6 +143,7 @@ LOG = Kind(
             "the date or period",
             "period date timestamp datetime created_at started_at start_time week_start week day month quarter",
         ),
+        "year": Role("the period's year", "year"),
         "version": Role(
             "the agent's version",
             "version agent_version app_version prompt_version model_version release build deployment",
@@ -153,7 +154,7 @@ LOG = Kind(
     verdicts=("outcome", "outcomes"),
     counts=("count", "outcomes"),
     may_be_counted=lambda cells: not cells.all_of("count", "run") or _has_counts_by_outcome(cells),
-    groups=("period", "version"),
+    groups=("period", "version", "year"),
     words=_USUAL.keys(),
     faults={word for word, name in _USUAL.items() if "success" not in GROUPS[name]},
     settings=("mapping",),
@@ -171,7 +172,9 @@ def read_log(source: Any, *, filename: str | None = None, **options: Any) -> Out
             f"with the {quoted(cells.headings['run'])} of an earlier one counted again. Keep one row a run."
         )
         cells.notes.extend(counted(int(cells.frame["run"].dropna().duplicated().sum()), "row", fate))
-    cells = periods.of_latest_version(tally(cells, ["run"]))
+    if "period" not in options:
+        periods.ask_about(cells, is_counted=by_columns or "count" in cells.frame)
+    cells = periods.of_latest_version(periods.with_years(tally(cells, ["run"])))
     meanings = _meanings(cells, _USUAL | mapped)
     rows = _runs_by_column(cells, meanings) if by_columns else _runs_by_row(cells, meanings)
     vague = [word for word in meanings if _key(word).startswith("succe") and _key(word) not in mapped]

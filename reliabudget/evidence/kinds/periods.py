@@ -12,12 +12,15 @@ import pandas as pd
 from reliabudget.design.errors import quoted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Question
+from reliabudget.evidence.reader.unused import telling_columns
+from reliabudget.evidence.text import column_key, words_of
 
 MOST_PERIODS = 999
 # Days are periods of their own in a log that is this short, or this busy. Otherwise they are too small to judge.
 _FEW_DAYS, _RUNS_A_DAY = 14, 1_000
 
 _MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
+_UNIT = r"^(iso |calendar )?(period|quarter|month|week|wk|day)\b"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|20\d{6}$"
 _YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
 _SPELT = r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
@@ -28,6 +31,37 @@ def are_dates(spellings: Sequence[str]) -> bool:
     """Or weeks, months or quarters of a year. Plain numbers are none unless their heading says so."""
     is_date = re.compile(rf"{_DATE}|20\d\d-?(W\d\d?|Q\d|-\d\d)$").match
     return bool(spellings) and all(is_date(each) and not each.isdigit() for each in spellings)
+
+
+def ask_about(cells: Cells, is_counted: bool) -> None:
+    """A column that may be the period, or the month that its days are in, could hide a bad latest one."""
+    has_days = column_key(cells.headings.get("period")) == "day"
+    numbered = [*filter(None, telling_columns(cells))] if is_counted else []
+    for heading in cells.unused if has_days or "period" not in cells.frame else ():
+        labels = cells.table.spellings(heading)
+        if has_days:
+            may_be = column_key(heading) == "month" and not are_dates(
+                cells.frame["period"].cat.categories.tolist()
+            )
+        else:
+            numbers = sorted(int(x[1]) for label in labels if (x := re.fullmatch(r"\D*(\d{1,9})", label)))
+            go_up_by_one = len(numbers) == len(labels) and {*np.diff(numbers)} == {1}
+            may_be = bool(re.search(_UNIT, words_of(heading))) or (go_up_by_one and heading in numbered)
+        if may_be and len(labels) > 1:
+            text = f"{cells.table.name}, column {quoted(heading)}: it may be the period. What does it hold?"
+            ignore = Answer("No bearing on the result", {"ignore": [heading]})
+            raise Question(text, heading, [Answer("It holds the period", {"period": heading}), ignore])
+
+
+def with_years(cells: Cells) -> Cells:
+    """Each week, month or quarter with its year, where that is in a column of its own."""
+    if "year" not in cells.frame or "period" not in cells.frame or cells.frame["year"].nunique() < 2:
+        return cells
+    labels = cells.frame["period"].str.replace(
+        r"^(?=\d\d?$)", f"{words_of(cells.headings['period'])} ", regex=True
+    )
+    labels = labels.where(labels.str.contains(r"\d{4}", na=True), cells.read("year", "{} ".format) + labels)
+    return replace(cells, frame=cells.frame.assign(period=labels.astype("category")))
 
 
 def of_latest_version(cells: Cells) -> Cells:

@@ -21,6 +21,9 @@ MOST_SYSTEMS = 1_000
 PERTURBATION = "perturbation perturbation_level"
 FAULT_RATE = "fault_rate fault_level"
 
+_STATUSES = ("status", "result", "outcome")
+_MOST_RATINGS = 5
+
 Systems = dict[str, tuple[int, dict[str, str]]]  # By label: its number, and its value in each column
 
 _ROLES = {
@@ -142,7 +145,7 @@ def read_trials(
             cells.notes.append("No column numbers the trials, so a row pasted twice would count twice.")
     if "n" in cells.headings and not {"n", "successes"} & options.keys():
         _check_counts_are_meant(cells)
-    if column_key(cells.headings.get("success")) == "status" and "success" not in options:
+    if column_key(cells.headings.get("success")) in _STATUSES and "success" not in options:
         _check_status_is_a_grade(cells)
     numbers, systems = _systems(cells)
     return _by_grade(cells, pass_mark, numbers), systems, cells.notes
@@ -168,10 +171,11 @@ def _check_status_is_a_grade(cells: Cells) -> None:
         return
     doubt = "may say only that a run finished, and not that it was right"
     grades = [heading for heading in cells.unused if GRADE_HEADING.search(column_key(heading))]
-    if (
-        not grades and (cells.grades("success") == Grade.PASSED).all()
-    ):  # Any other column may hold the failures.
-        grades = [heading for heading in telling_columns(cells) if len(cells.table.spellings(heading)) > 1]
+    if not grades and Grade.FAILED not in (
+        found := cells.grades("success")
+    ):  # Another column may hold those.
+        most = np.inf if (found == Grade.PASSED).all() else _MOST_RATINGS
+        grades = [each for each in telling_columns(cells) if 1 < len(cells.table.spellings(each)) <= most]
     if grades:
         answers = [
             Answer(f"The grade is under {quoted(each)}", {"success": each}) for each in (*grades[:3], status)

@@ -24,7 +24,7 @@ def tally(cells: Cells, dropped: Sequence[str] = (), identity: Sequence[str] = (
     kept = [role for role in cells.headings if role not in dropped]
     if cells.table.engine is None:
         frame = cells.frame
-        if identity and not np.diff(np.sort(_row_keys(frame, identity))).all():
+        if identity and np.bincount(_row_keys(frame, identity)).max() > 1:
             frame = _less_copies(nw.from_native(frame.reset_index(names="place")).lazy(), cells, identity)
             frame = collected(frame).set_index("place").sort_index()
         # On the codes of the text, which is several times faster than a group-by.
@@ -42,10 +42,10 @@ def _row_keys(table: pd.DataFrame, roles: Sequence[str]) -> NDArray[np.int64]:
     """A number a row, which is the same where the rows agree in these columns."""
     keys = np.zeros(len(table), np.int64)
     for role in roles:
-        if keys.max(initial=0) >= 2**31:  # Numbered afresh, so that they cannot overflow.
-            keys = pd.factorize(keys)[0].astype(np.int64)
         keys *= len(table[role].cat.categories) + 1
-        keys += table[role].cat.codes.to_numpy()
+        keys += table[role].cat.codes.to_numpy() + 1
+        if keys.max() > 4 * len(keys):  # Numbered afresh, so that they stay few enough to count in an array.
+            keys = pd.factorize(keys)[0].astype(np.int64)
     return keys
 
 

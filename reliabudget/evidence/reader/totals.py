@@ -90,6 +90,7 @@ def _how_labels_look(labels: list["pd.Series[Any]"], rows: int) -> tuple[NDArray
     is_ordinary, stands_out = np.zeros(rows, bool), np.zeros(rows, bool)
     for column in labels:
         patterns = column.str.replace(r"-?\d+([.,]\d+)?", "0", regex=True).fillna("")
+        patterns = patterns.mask(column.str.fullmatch(r"20\d\d", na=False), "0000")  # A year, below its weeks
         usual = patterns.mode()[0]
         if "0" in usual and column.nunique() > 1 and 2 * (patterns == usual).sum() >= rows:
             is_ordinary |= (patterns == usual).to_numpy()

@@ -28,24 +28,29 @@ _OF_ONE_RUN = re.compile(
     r"input|output|answer|expected|prediction|target"
 )
 _COUNT_HEADING = re.compile(r"\b(total|count|n|num|number|volume|runs|requests|calls|tickets)\b")
-_FEWEST_IDS = 5
+_FEWEST_IDS, _MOST_SUMMARY_ROWS = 5, 10_000
 
 
 def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
     """Naming the verdicts settles all rivals but those headed by the kind's own words. So does naming no counts."""
     may_be_counted = options.get(kind.counts[0], True) and kind.may_be_counted(cells)
     is_summary = may_be_counted and _is_summary(cells, kind)
-    spellings = {each: cells.table.spellings(each) for each in telling_columns(cells, is_summary)}
-    own = [each for each in spellings if column_key(each) in kind.words]
+    own = [each for each in cells.unused if column_key(each) in kind.words]
+    faults = [each for each in cells.unused if _names_a_fault(each, kind)]
+    telling = own + telling_columns(cells, is_summary)
+    spellings = {each: cells.table.spellings(each) for each in telling + faults}
     verdicts = cells.all_of(*kind.verdicts)
-    candidates = own if options.get(kind.verdicts[0]) else list(spellings)
+    candidates = own + faults if options.get(kind.verdicts[0]) else list(spellings)
     if verdicts and (rivals := [x for x in candidates if _is_rival(cells, kind, x, spellings[x])]):
         doubt = f"it may be a verdict too, and differs from {quoted(cells.headings[verdicts[0]])}."
-        raise _question(cells, kind, rivals, doubt, kind.verdicts[1:] if rivals[0] in own else kind.verdicts)
-    counts = [each for each in spellings if _are_counts(each, spellings[each], is_summary)]
+        raise _question(
+            cells, kind, rivals, doubt, kind.verdicts[1:] if rivals[0] in own + faults else kind.verdicts
+        )
+    candidates = telling if kind.verdicts[0] in cells.headings else list(spellings)  # A column an outcome
+    counts = [each for each in dict.fromkeys(candidates) if _are_counts(each, spellings[each], is_summary)]
     if not may_be_counted:
         counts = [each for each in counts if each in own]
-    elif counts and _has_ids(cells):
+    elif counts and not is_summary and _has_ids(cells):
         counts = [each for each in counts if each in own or _COUNT_HEADING.search(words_of(each))]
     if counts:
         roles = [role for role in kind.counts[1:] if kind.roles[role].several and role in cells.headings]
@@ -63,16 +68,30 @@ def telling_columns(cells: Cells, is_summary: bool = False) -> list[str]:
 def _is_summary(cells: Cells, kind: "Kind") -> bool:
     """Whether each verdict has one row, in the table or in each of its groups. Any number may then weigh the rows."""
     groups, verdict = cells.all_of(*kind.groups), cells.all_of(kind.verdicts[0])
-    if not verdict or cells.frame.head(10_000).duplicated(groups + verdict).any():
+    if not verdict or len(cells.frame) > _MOST_SUMMARY_ROWS:
         return False
-    return not groups or 2 * cells.frame.duplicated(groups).sum() >= len(cells.frame)
+    labels = [
+        x
+        for x in cells.unused
+        if _LABELS.fullmatch(words_of(x)) or not _are_counts(x, cells.table.spellings(x))
+    ]
+    table = cells.frame[verdict[:1] + groups]
+    if table.duplicated().any():  # The groups may be in columns with no role, such as a team's.
+        table = pd.concat([table, cells.table.frame[labels].map(str)], axis=1, ignore_index=True)
+    keys = table.iloc[:, 1:]
+    return not table.duplicated().any() and (keys.empty or 2 * keys.duplicated().sum() >= len(keys))
+
+
+def _names_a_fault(heading: str, kind: "Kind") -> bool:
+    """Such as "error_code" or "handoff reason"."""
+    return not is_measure(heading) and any(word in kind.faults for word in words_of(heading).split())
 
 
 def _question(cells: Cells, kind: "Kind", headings: list[str], doubt: str, roles: Sequence[str]) -> Question:
     """About the first of some columns. It may replace the main verdict or count, or join another role."""
     heading, answers = headings[0], []
     for role in roles:
-        is_main = role in (kind.verdicts[0], kind.counts[0])
+        is_main = role in (kind.verdicts[0], kind.counts[0]) and len(cells.all_of(role)) < 2
         beside = [] if is_main else [cells.headings[each] for each in cells.all_of(role)]
         if not beside or kind.roles[role].several:
             answers.append(Answer(f"It holds {kind.roles[role].label}", {role: [*beside, heading]}))
@@ -91,10 +110,13 @@ def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) ->
     """Whether a column holds verdicts, or messages under the name of a fault, that the table's own do not tell."""
     verdicts = cells.all_of(*kind.verdicts)
     if _are_verdicts(spellings, kind.words):
-        return _tells_more(cells, heading, verdicts)
-    if column_key(heading) not in kind.faults or _are_counts(heading, spellings):
+        return len(cells.all_of(kind.verdicts[0])) > 1 or _tells_more(cells, heading, verdicts)
+    is_named_so = column_key(heading) in kind.faults
+    if _are_counts(heading, spellings) if is_named_so else not _names_a_fault(heading, kind):
         return False
     has_message = cells.table.text(heading).astype(object).fillna("").map(is_set)
+    if has_message.all() and not is_named_so:  # Such as "human_message"
+        return False
     return any(column_key(each) not in kind.faults for each in cells.frame[verdicts[0]][has_message].unique())
 
 
