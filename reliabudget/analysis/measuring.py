@@ -124,10 +124,12 @@ def _turning(found: Sensitivity, swing: Swing, turn: float) -> str:
 def _measurement(found: Sensitivity, swing: Swing) -> Measurement:
     each, turn = swing.input, swing.break_even
     truths = plausible(each.value, _QUANTILES).clip(1e-15, 1 - 1e-15)
-    needed = _to_tell_apart(truths, turn) if swing.decides and turn is not None else _to_halve(truths)
+    if swing.decides and turn is not None:
+        needed, reason = _to_tell_apart(truths, turn), _turning(found, swing, turn)
+    else:
+        needed, reason = _to_halve(truths), "That would halve its range."
     graded = each.value.counts[1] if each.value.counts else 0
     cases = rounded_up(max(_FEWEST, needed - graded))
-    reason = "That would halve its range." if turn is None else _turning(found, swing, turn)
     return Measurement(each.name, each.key, cases, turn, f"{_ask(each, cases)} {reason}")
 
 

@@ -1,7 +1,7 @@
 """The one range: how far a figure could be from its value, given the guesses and samples behind it.
 
 People's guesses err together, so in each draw they all take the same quantile, turned so that their worse ends
-meet. Numbers that were calibrated to the same runs share a quantile too. Each measured number has its own.
+meet. Calibrated numbers share a quantile too. Each measured number has its own.
 """
 
 from collections.abc import Callable, Hashable
@@ -43,7 +43,7 @@ def _source(each: Input) -> Hashable:
     """Numbers with the same source err together."""
     if each.value.basis == MEASURED:
         return each.drawn_as, each.path
-    return each.value.origin if each.value.basis == CALIBRATED and each.value.has_doubt else None
+    return CALIBRATED if each.value.basis == CALIBRATED and each.value.has_doubt else None
 
 
 class Doubts:

@@ -8,11 +8,11 @@ import pandas as pd
 from reliabudget.analysis.consistency import pass_hats
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import MOST_CORRELATION, Work, Workflow
-from reliabudget.design.estimate import CALIBRATED, LEVEL, Estimate
+from reliabudget.design.estimate import CALIBRATED, LEVEL, MEASURED, Estimate
 from reliabudget.design.values import Choice, argument
 from reliabudget.evidence import fitting
 from reliabudget.evidence.fitting import MATCH, is_fallible_model
-from reliabudget.evidence.notes import WithNotes, with_notes
+from reliabudget.evidence.notes import WithNotes, naming, with_notes
 from reliabudget.evidence.runs import Runs
 from reliabudget.words import number, percent, plural, points
 
@@ -143,7 +143,9 @@ def calibrate(flow: Workflow, runs: Runs, by: str = "systematic") -> Calibration
         f"{percent(once.high)} ({plural(runs.tasks, 'task')}, {plural(runs.trials, 'trial')}). "
         "Whole runs do not show which step failed, so all model steps were scaled alike."
     )
-    notes = (*misses[:1], doubt, *caveats, *runs.notes)
+    graded = [step.name for step in fitting.chosen_in(flow, is_fallible_model) if step.p.basis == MEASURED]
+    replaced = naming("These were measured, and the fit replaces their numbers too", graded)
+    notes = (*misses[:1], *replaced, doubt, *caveats, *runs.notes)
     table = with_notes(table, runs.notes)
     return Calibration(design, scale, float(design.correlation), not misses, table, notes, by)
 

@@ -9,11 +9,13 @@ from scipy.optimize import brentq
 from reliabudget.analysis.outcomes import success
 from reliabudget.design.blocks import Model, Work, Workflow
 from reliabudget.design.edits import rewrite, walk
-from reliabudget.design.estimate import ASSUMED, CALIBRATED, Ends, Estimate
+from reliabudget.design.estimate import ASSUMED, CALIBRATED, MEASURED, Ends, Estimate
+from reliabudget.design.values import written
 
 MATCH = 5e-4  # Half of the last digit that is shown.
 EVERYTHING_ELSE = "Everything else"
 MOSTLY_SILENT = "Traces and logs show only what raised, and most failed runs raise nothing."
+_WAS = "; it was measured at "
 
 Chosen = Callable[[Work], bool]  # Which steps and loops a fit may change
 
@@ -62,6 +64,13 @@ def scale_for(flow: Workflow, chosen: Chosen, wanted: float) -> float:
     return falling_root(lambda x: success(scaled(flow, chosen, x)) - wanted, 1 / min(rates)) if rates else 1
 
 
+def _remembering(old: Estimate, origin: str) -> str:
+    """A measurement that a fit replaces stays on record, through any later fit too."""
+    if old.basis == MEASURED:
+        return f"{origin}{_WAS}{written(old)}"
+    return origin + "".join(old.origin.partition(_WAS)[1:])
+
+
 def fitted(
     flow: Workflow, chosen: Chosen, wanted: float, ends: Ends | None, origin: str
 ) -> tuple[Workflow, float]:
@@ -75,9 +84,10 @@ def fitted(
 
     def chance(step: Work) -> Estimate:
         low, p, high = sorted(_p_at(step, each) for each in (worst, scale, best))
+        record = _remembering(step.p, origin)
         if low == high:  # No factor reaches the measurement, so it says nothing of this step's doubt.
-            return step.p.moved_to(p, CALIBRATED if ends else ASSUMED, origin)
-        return Estimate(p, range=(low, high), basis=CALIBRATED, origin=origin)
+            return step.p.moved_to(p, CALIBRATED if ends else ASSUMED, record)
+        return Estimate(p, range=(low, high), basis=CALIBRATED, origin=record)
 
     return with_each(flow, chosen, p=chance), scale
 

@@ -1,6 +1,7 @@
 import pytest
 from pytest import approx
 
+import reliabudget as rb
 from reliabudget.analysis.result import evaluate
 from reliabudget.design.blocks import Code, Gate, Loop, Model, Workflow
 from reliabudget.design.repeats import assume_repeats
@@ -109,3 +110,13 @@ def test_only_the_fit_by_correlation_flatters_a_longer_chain_and_it_warns(airlin
 def test_the_notes_carry_the_runs_own():
     runs = read_runs(b"task,success\na,1\na,error\nb,1\nb,1\n")
     assert runs.notes and set(runs.notes) < set(calibrate(ONE_STEP, runs, by="systematic").notes)
+
+
+def test_a_measurement_that_the_fit_replaces_is_named_and_stays_on_record():
+    flow = rb.Workflow(steps=[rb.Model("Read", p="177/180"), rb.Model("Reply", p=0.9)])
+    runs = rb.read_runs(b"task,n,successes\nA,4,4\nB,4,3\nC,4,2\n")
+    fit = rb.calibrate(flow, runs)
+    assert [note for note in fit.notes if "“Read”" in note and "“Reply”" not in note]
+    for read, reply in (fit.workflow.steps, rb.calibrate(fit.workflow, runs).workflow.steps):
+        assert read.origin == f"{reply.origin}; it was measured at 177/180"
+    assert rb.interval(fit.workflow) == pytest.approx((runs.pass_hat(1, 0.9).low, runs.pass_hat(1, 0.9).high))

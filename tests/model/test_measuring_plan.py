@@ -74,3 +74,10 @@ def test_the_tornado_shows_the_table_and_the_worse_end_of_the_range():
     data, table = rb.charts.tornado(flow).to_dict()["datasets"], rb.sensitivity(flow)
     assert [bar["x"] for bar in data["bars"]] == table[["at_low", "at_high"]].to_numpy().ravel().tolist()
     assert [rule["x"] for rule in data["rules"]] == pytest.approx([0.9 * 14 / 15, 0.75, rb.interval(flow)[0]])
+
+
+def test_a_break_even_that_the_cases_could_not_show_is_not_given_as_their_aim():
+    steps = [rb.Model(name, p=0.95) for name in ("Read", "Search", "Write")]
+    plan = rb.measuring_plan(rb.Workflow(steps=steps, target=0.9))
+    assert [each.break_even > 0.99 for each in plan.measurements] == [True] * 3
+    assert all(each.text.endswith("halve its range.") for each in plan.measurements)

@@ -98,7 +98,9 @@ def production_plot(found: ProductionCheck) -> Plot:
         layer("periods", "text", place | plot.LABEL, align="right", dx=-7),
     ]
     data = {"periods": rows, "rules": [{"y": rate.predicted, "label": f"Design {percent(rate.predicted)}"}]}
-    return Plot(f"“{rate.label}” in production, with 99.7% intervals", layers, 190, data, notes=found.log.notes)
+    return Plot(
+        f"“{rate.label}” in production, with 99.7% intervals", layers, 190, data, notes=found.log.notes
+    )
 
 
 def horizons_plot(horizons: Horizons) -> Plot:
