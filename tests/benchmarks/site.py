@@ -21,7 +21,7 @@ from web.runtime import write
 ROUNDS = 7
 
 # Pyodide and NumPy as their makers ship them.
-STOCK = """<script type="module">
+STOCK = """<link rel="icon" href="data:,"><script type="module">
 import { loadPyodide } from "./pyodide.mjs";
 const wheel = fetch("numpy.whl").then((answer) => answer.arrayBuffer());
 const pyodide = await loadPyodide();
