@@ -75,4 +75,5 @@ class Thread:
             self._ended.set()
 
     def join(self, timeout: float) -> None:
-        self._ended.wait(timeout)
+        if timeout:  # With no time left, giving every other thread a turn would hold up the page's next edit.
+            self._ended.wait(timeout)
