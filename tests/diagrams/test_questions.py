@@ -131,3 +131,37 @@ def test_the_flow_is_copied_as_mermaid():
     do(designer, "view", "flow")
     do(designer, *buttons(designer, "copy_mermaid")[0])
     assert designer._screen.reply["copy"] == rb.to_mermaid(rb.example(), markdown=True)
+
+
+@pytest.mark.parametrize("by_way_of", ["human", "handoff", "model", "code"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        rb.Approval("a", catch="18/20", sample=0.5, cost=1, seconds=90, category="review", source="Audit"),
+        rb.Model("a", p="47/50", ahead_by=2, irreversible=True, cost=1, seconds=90),
+    ],
+)
+def test_going_back_on_an_answer_restores_the_step(step, by_way_of):
+    designer = rb.Designer(rb.Workflow(steps=[step]))
+    do(designer, "done_by", "a", by_way_of)
+    do(designer, "done_by", "a", "human")
+    assert (blocks(designer)["a"].p, blocks(designer)["a"].seconds) == (0.99, 90)
+    do(designer, "select", [0, 0])
+    do(designer, "set", "block", "cost", "2")
+    do(designer, "done_by", "a", step.kind)
+    assert designer.workflow.steps == (step.replace(cost=2),)
+
+
+def test_going_back_on_a_cycle_restores_its_check_and_its_way_out():
+    measured = {"catch": "18/18", "false_alarm": "4/162", "same_verdict": 0, "by": "human", "cost": 2}
+    gate = rb.Gate("c", **measured, steps=[rb.Model("a", p=0.9)], fallback=[rb.Code("b")])
+    designer = rb.Designer(rb.Workflow(steps=[gate]))
+    do(designer, "view", "questions")
+    switch_cycle(designer, "for_each")
+    do(designer, "set", *boxes(designer, "data-set")["Goes on"], "70")
+    do(designer, "set", *boxes(designer, "data-set")["How often"], "200")
+    as_turns = designer.workflow
+    switch_cycle(designer, "gate")
+    assert designer.workflow.steps == (gate,)
+    switch_cycle(designer, "for_each")
+    assert designer.workflow == as_turns

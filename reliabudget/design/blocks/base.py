@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, reduce
 from typing import Any, ClassVar, NamedTuple, Self, SupportsFloat, TypeAlias
 
@@ -16,6 +16,7 @@ from reliabudget.design.values import Amount, Choice, Count, Probability, Text
 CHANCE = Probability()
 OWN_CHANCE = Probability(ranged=True)
 KINDS: dict[str, type["Block"]] = {}
+_OF_ONE_KIND = ("p", "loud", "systematic", "p_max", "basis", "origin")  # A model's say nothing of code's
 
 Blocks: TypeAlias = "tuple[Block, ...]"
 AChance: TypeAlias = Given[Estimate, SupportsFloat | str | Mapping[str, Any]]
@@ -126,6 +127,8 @@ class Block(Node):
     source: str = spec(Text(), "Source", "Where its numbers come from, in your words.", default="")
     origin: str = spec(Text(), "Origin", "What a tool took its key number from.", default="")
     note: str = spec(Text(), "Note", "Anything else that a reviewer should know.", default="")
+    # What it had as another kind of block, so that switching back restores that. Never saved.
+    set_aside: Mapping[str, Any] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     @abstractmethod
@@ -237,6 +240,20 @@ class Block(Node):
         """The chances that its `basis` is about."""
         number = vars(self).get(self.key_field)
         return () if number is None else (number,)
+
+    def as_kind(self, kind: str, **first: Any) -> "Block":
+        """The same block as another kind. Each field is as it last was, or else as in `first`."""
+
+        def places(kind: str) -> dict[str, str]:
+            return {key: f"{kind} {key}" if key in _OF_ONE_KIND else key for key in specs(KINDS[kind])}
+
+        stated = self.stated()
+        known = {**self.set_aside, **{place: stated.get(key) for key, place in places(self.kind).items()}}
+        fields = first | {key: known[place] for key, place in places(kind).items() if place in known}
+        return KINDS[kind](**fields).with_remarks(self.remarks).setting_aside(known)
+
+    def setting_aside(self, more: Mapping[str, Any]) -> Self:
+        return self._copy({"set_aside": {**self.set_aside, **more}})
 
     def stated(self) -> dict[str, Any]:
         fields = super().stated()

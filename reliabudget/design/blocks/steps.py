@@ -1,15 +1,11 @@
 """The blocks that do the work: steps, and loops of turns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import field
-from typing import Any
+from collections.abc import Sequence
 
 from reliabudget.design.blocks.base import (
     CHANCE,
-    KINDS,
     OWN_CHANCE,
     AChance,
-    Block,
     MaybeAChance,
     Priced,
     Starter,
@@ -90,8 +86,6 @@ class Step(Work):
         "The chance that a second run has no second effect.",
         default=0,
     )
-    # How it failed when it was another kind of step, so that switching back restores that. Never saved.
-    _as_other_kinds: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def raises(self) -> float:
@@ -107,15 +101,6 @@ class Step(Work):
 
     def unchecked(self, groups: Sequence[Unchecked]) -> Unchecked:
         return Unchecked(adds=self.model_driven, rises=self.model_driven)
-
-    def as_kind(self, kind: str, p: float = 1) -> Block:
-        """The same step, done by a model, code or a person. It fails as it last did as that kind, or at `p`."""
-        fields = self.stated()
-        of_the_kind = ("p", "loud", "systematic", "ahead_by", "p_max")
-        failing = {key: fields.pop(key) for key in of_the_kind if key in fields}
-        known: dict[str, Any] = {**self._as_other_kinds, self.kind: failing}
-        step = KINDS[kind](**fields, **known.get(kind, {"p": p}))
-        return step._copy({"remarks": self.remarks, "_as_other_kinds": known})
 
 
 @declared

@@ -22,6 +22,7 @@ from reliabudget.design.edits import Address, block_at, rewrite, siblings, splic
 
 SIMPLIFIED = "Simplified the arrow"
 CYCLE_AT = "Cycle at "  # Names a cycle after the step that ends it
+WAY_OUT = "Way out of "
 HANDOFF = Handoff("Goes to a person")
 _MOST_KEPT_ROUTES = 256  # Well within what the model takes, so that a tangle is quick too
 _FIRST_P = {"model": STARTING_P, "code": 1, "human": 0.99}
@@ -46,10 +47,12 @@ def first_gate(name: str, steps: Sequence[Block], fallback: Sequence[Block] = ()
     return rewrite(gate, lambda _, block: block.replace(redrawn=True) if isinstance(block, Branch) else block)
 
 
-def way_out(cycle: str, fallback: Blocks) -> Blocks:
-    """The branch that holds a gate's fallback, once its cycle is no gate."""
+def way_out(cycle: Block, fallback: Blocks) -> Blocks:
+    """The branch that holds a gate's fallback, once its cycle is no gate. It is as it last was, if it can be."""
     paths = [Path("Goes on", share=0.9, steps=()), Path("Leaves", share=0.1, steps=fallback)]
-    return (Branch(f"Way out of {cycle}", paths=paths),) if fallback else ()
+    known = [each for each in cycle.set_aside.get(WAY_OUT, ()) if sum(each.groups, ()) == fallback]
+    branch = known[0] if known else Branch(WAY_OUT, paths=paths)
+    return (branch.replace(name=WAY_OUT + cycle.name),) if fallback else ()
 
 
 def done_by(flow: Workflow, name: str, kind: str) -> Workflow:
@@ -60,9 +63,7 @@ def done_by(flow: Workflow, name: str, kind: str) -> Workflow:
             return block.replace(by=kind)
         if block.name != name or block.groups or block.kind == kind:
             return block
-        if isinstance(block, Step) and kind in _FIRST_P:
-            return block.as_kind(kind, _FIRST_P[kind])
-        return first_step(name, kind).replace(note=block.note, repeat=block.repeat)
+        return block.as_kind(kind, **first_step(name, kind).stated())
 
     return rewrite(flow, answered)
 
@@ -79,12 +80,12 @@ def with_cycle_as(flow: Workflow, address: Address, kind: str) -> Workflow:
     cycle = block_at(flow, address)
     if cycle.kind == kind:
         return flow
-    shared = {"note": cycle.note, "repeat": cycle.repeat, "category": cycle.category}
     if isinstance(cycle, Gate):
-        turns = first_turns(cycle.name, cycle.steps).replace(items=cycle.retries + 1, **shared)
-        return splice(flow, address, 1, [turns, *way_out(cycle.name, cycle.fallback)])
+        turns = cycle.as_kind("for_each", items=cycle.retries + 1)
+        return splice(flow, address, 1, [turns, *way_out(cycle, cycle.fallback)])
     following = siblings(flow, address)[address[-1] + 1 :][:1]
-    exits = [each for each in following if each.name == f"Way out of {cycle.name}" and each.groups]
-    gate = first_gate(cycle.name, cycle.groups[0], [step for each in exits for step in sum(each.groups, ())])
-    gate = gate.replace(retries=min(cycle.most_passes[0] - 1, 100), **shared)
-    return splice(flow, address, 1 + len(exits), [gate])
+    exits = [each for each in following if each.name == WAY_OUT + cycle.name and each.groups]
+    first = first_gate(cycle.name, cycle.groups[0], [step for each in exits for step in sum(each.groups, ())])
+    first = first.replace(retries=min(cycle.most_passes[0] - 1, 100))
+    gate = cycle.as_kind("gate", **first.stated()).with_groups(first.groups)
+    return splice(flow, address, 1 + len(exits), [gate.setting_aside({WAY_OUT: exits})])

@@ -73,7 +73,7 @@ class _Matcher:
     def block(self, drawn: Block) -> Blocks:
         old = self.match(drawn)
         if old and isinstance(drawn, Gate) and not isinstance(old, Gate):
-            return self.kept(old, drawn), *self.blocks(way_out(old.name, drawn.fallback))
+            return self.kept(old, drawn), *self.blocks(way_out(old, drawn.fallback))
         return (self.kept(old, drawn) if old else drawn.with_groups([*map(self.blocks, drawn.groups)]),)
 
     def kept(self, old: Block, drawn: Block) -> Block:

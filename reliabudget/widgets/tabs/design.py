@@ -137,13 +137,13 @@ class Steps(Section):
         self.on_select(address)
         if isinstance(was := self.editor.block, Step) and kind != was.kind:
             fallible = was.p if was.p < 1 else STARTING_P
-            self.editor.replace_block(now := was.as_kind(kind, 1 if kind == "code" else fallible))
+            self.editor.replace_block(now := was.as_kind(kind, p=1 if kind == "code" else fallible))
             self.workspace.screen.tell(_switched(was, now))
 
     def on_pass_on(self) -> None:
         """Turns a hand-off that gives up into one that is the right answer."""
         if was := self.editor.block:
-            self.editor.replace_block(STARTERS["pass_on"].block.replace(name=was.name, note=was.note))
+            self.editor.replace_block(was.as_kind("human", **STARTERS["pass_on"].block.stated()))
             self.workspace.screen.tell(f"{named(was.name)} is now a manual step, and counts as success.")
 
     def on_unwrap(self) -> None:
