@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from reliabudget.design.blocks import MOST_CORRELATION, Block, Check, Step, Workflow
+from reliabudget.design.blocks import MOST_CORRELATION, Block, Branch, Check, Step, Workflow
 from reliabudget.design.edits import Address, rewrite, walk
 from reliabudget.design.errors import InputError, nearest, quoted
 from reliabudget.design.estimate import Estimate
@@ -26,6 +26,10 @@ _FEW = f"What repeats rests on fewer than {_FEW_TASKS} tasks with wrong work, an
 _NO_WRONG_WORK = "It judged no wrong work, so its catch is unchanged"
 _NO_RIGHT_WORK = "It judged no right work, so its false alarms are unchanged"
 _STRAY_FLAG = "Not a check, so flagged was ignored. Give the check rows under its own name"
+_A_BRANCH = (
+    "A branch alone is never wrong, so its grades were left out. Say who picks the path, under Questions on the "
+    "Design tab, or put a step of its name before it"
+)
 _SHARED_NAME = "Several blocks have this name, and all took the same grades"
 
 
@@ -85,11 +89,13 @@ def fill_from_grades(flow: Workflow, grades: Grades) -> Traced:
     ungraded = (block for _, block in walk(flow) if block.key_chances() and block.name not in matched)
     unfilled = tuple(dict.fromkeys(block.name for block in ungraded))
     unused = tuple(name for name in grades.rows["block"].unique() if name not in names)
+    branches = match_names(unused, [block.name for _, block in walk(flow) if isinstance(block, Branch)])
     notes = (
+        *naming(_A_BRANCH, [*branches]),
         *grades.notes,
         *(f"{named(given)} was read as {named(name)}." for given, name in names.items() if given != name),
         *naming("Not filled from the grades", unfilled),
-        *naming("Graded, but not a step or check of the workflow", unused),
+        *naming("Graded, but not a step or check of the workflow", [x for x in unused if x not in branches]),
         *(note for warning, blocks in warned.items() for note in naming(warning, list(blocks))),
         *_on_correlation(found, len(of_models)),
         "This assumes that every try had right input, and that the tasks are like those to come.",

@@ -30,6 +30,8 @@ def questions_about(flow: Workflow, inspector: Inspector) -> dict[str, Any]:
     notes = [line for block in blocks.values() for line in block.note.splitlines()]
     return {
         "steps": {b.name: b for b in blocks.values() if not b.groups and not isinstance(b, Loop)},
+        "after": answers.AFTER,
+        "after_a_check": (answers.AFTER, answers.WAY_OUT),
         "cycles": [
             (at, block, form_at(at), a_few([x.name for way, x in walk(block) if not (way[0] or x.groups)]))
             for at, block in blocks.items()

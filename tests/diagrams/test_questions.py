@@ -165,3 +165,20 @@ def test_going_back_on_a_cycle_restores_its_check_and_its_way_out():
     assert designer.workflow.steps == (gate,)
     switch_cycle(designer, "for_each")
     assert designer.workflow == as_turns
+
+
+def test_a_model_that_picks_the_path_is_a_step_that_grades_fill_and_a_newer_diagram_keeps():
+    text = "graph TD; a --> r{Route} --> b & c"
+    rows = [f"{task},Route,{task >= 4}" for task in range(40)]
+    grades = rb.read_grades("\n".join(["task,block,correct", "0,a,yes", *rows]).encode())
+    designer = pasted(text)
+    do(designer, "set", *boxes(designer, "data-set")["b"], "20")
+    assert "who picks the path" in rb.fill_steps(designer.workflow, grades).notes[0]
+    do(designer, "picked_by", "Route", "code")
+    assert outline(designer.workflow.steps) == "a branch(b; c)"
+    do(designer, *buttons(designer, "picked_by")[0])
+    assert not buttons(designer, "picked_by")
+    graded = rb.fill_steps(designer.workflow, grades).workflow
+    assert graded.steps[1].p.counts == (36, 40)
+    assert pasted(text, graded).workflow == graded
+    assert any(fix.option for fix in rb.rank_fixes(graded) if fix.places == ("Route",))

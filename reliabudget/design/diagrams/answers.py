@@ -18,10 +18,12 @@ from reliabudget.design.blocks import (
     Workflow,
     routes_in,
 )
-from reliabudget.design.edits import Address, block_at, rewrite, siblings, splice
+from reliabudget.design.edits import Address, block_at, rewrite, siblings, splice, walk
+from reliabudget.design.options import following_rename
 
 SIMPLIFIED = "Simplified the arrow"
 CYCLE_AT = "Cycle at "  # Names a cycle after the step that ends it
+AFTER = "After "  # Names a branch after the step that picks its path
 WAY_OUT = "Way out of "
 HANDOFF = Handoff("Goes to a person")
 _MOST_KEPT_ROUTES = 256  # Well within what the model takes, so that a tangle is quick too
@@ -66,6 +68,16 @@ def done_by(flow: Workflow, name: str, kind: str) -> Workflow:
         return block.as_kind(kind, **first_step(name, kind).stated())
 
     return rewrite(flow, answered)
+
+
+def picked_by(flow: Workflow, name: str, kind: str) -> Workflow:
+    """The design with a step of a branch's name before it, to pick the path. Options need the two named apart."""
+    branches = {at: block for at, block in walk(flow) if isinstance(block, Branch) and block.name == name}
+    flow = rewrite(flow, lambda at, block: block.replace(name=AFTER + name) if at in branches else block)
+    flow = following_rename(flow, name, AFTER + name)
+    for address, branch in reversed(branches.items()):
+        flow = splice(flow, address, 0, [first_step(name, kind).replace(repeat=branch.repeat)])
+    return flow
 
 
 def with_irreversible(flow: Workflow, name: str, is_so: bool) -> Workflow:

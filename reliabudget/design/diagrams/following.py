@@ -7,7 +7,7 @@ from typing import Any
 
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Block, Blocks, Branch, Fork, Gate, Lane, Parallel, Path, Workflow
-from reliabudget.design.diagrams.answers import HANDOFF, SIMPLIFIED, way_out
+from reliabudget.design.diagrams.answers import AFTER, HANDOFF, SIMPLIFIED, first_step, way_out
 from reliabudget.design.edits import walk
 from reliabudget.design.files.disk import load
 
@@ -28,7 +28,7 @@ def follow_diagram(flow: Workflow, diagram: str | os.PathLike[str]) -> Workflow:
 
 
 def followed(flow: Workflow, drawn: Workflow) -> Workflow:
-    return flow.replace(steps=_Matcher(flow).blocks(drawn.steps)).with_stale_options_shelved()
+    return flow.replace(steps=_Matcher(flow, drawn).blocks(drawn.steps)).with_stale_options_shelved()
 
 
 def _plain(name: str) -> str:
@@ -43,12 +43,13 @@ def step_names(node: Workflow | Block) -> set[str]:
 def _key(block: Block) -> tuple[str, str]:
     """Any step matches any step of its name, and any cycle any cycle. In a diagram, lanes have no name."""
     if isinstance(block, Fork):
-        return block.kind, "" if isinstance(block, Parallel) else _plain(block.name)
+        return block.kind, "" if isinstance(block, Parallel) else _plain(block.name.removeprefix(AFTER))
     return "cycle" if block.groups else "step", _plain(block.name)
 
 
 class _Matcher:
-    def __init__(self, flow: Workflow) -> None:
+    def __init__(self, flow: Workflow, drawn: Workflow) -> None:
+        self.undrawn = step_names(flow) - step_names(drawn)
         self.unused: dict[tuple[str, str], list[Block]] = defaultdict(list)
         for _, block in walk(flow):
             self.unused[_key(block)].append(block)
@@ -65,6 +66,8 @@ class _Matcher:
     def blocks(self, drawn: Blocks) -> Blocks:
         found: Blocks = ()
         for block in drawn:
+            if isinstance(block, Branch) and _plain(block.name) in self.undrawn:  # That step picks its path.
+                found += self.block(first_step(block.name))
             is_spare = block is HANDOFF and not self.unused[_key(block)]
             if not (is_spare and found and found[-1].kind == HANDOFF.kind):  # The step before it hands off.
                 found += self.block(block)

@@ -116,7 +116,7 @@ class _Reader:
         if source not in self.names:
             return ""
         is_the_fork = source in self.diamonds and source not in deciders and not is_after_cycle
-        return self.names[source] if is_the_fork else f"After {self.names[source]}"
+        return self.names[source] if is_the_fork else answers.AFTER + self.names[source]
 
     def fork(
         self, exits: list[Edge], rest: list[Stage], scope: _Scope, name: str = ""

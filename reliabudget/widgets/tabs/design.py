@@ -114,6 +114,10 @@ class Steps(Section):
     def on_done_by(self, name: str, kind: str) -> None:
         self.editor.replace_design(answers.done_by(self.editor.flow, name, kind))
 
+    def on_picked_by(self, name: str, kind: str) -> None:
+        if kind != "code":  # A branch alone is that already.
+            self.editor.commit(answers.picked_by(self.editor.flow, name, kind))
+
     def on_irreversible(self, name: str, is_so: bool) -> None:
         self.editor.replace_design(answers.with_irreversible(self.editor.flow, name, is_so))
 
