@@ -26,7 +26,7 @@ from reliabudget.design.blocks import (
     Work,
     Workflow,
 )
-from reliabudget.design.edits import Address, walk
+from reliabudget.design.edits import Address, copies, walk
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.files.published import seen_for
 from reliabudget.design.options import few_names
@@ -225,11 +225,13 @@ class _Reviewer:
                 yield self._found("long_stretch", stretch[0], text, of_many, *edits, instead=instead)
 
     def big_spenders(self) -> Iterator[Finding]:
-        """Steps of one list that fail alike count as one, as the copies of a repeated step do."""
+        """Steps of one list that fail alike count as one, as do the copies of a step, in a row or on other paths."""
+        places = copies(self.flow)
         alike: dict[object, list[tuple[Address, Work, float]]] = {}
         for address, step, spend, *_ in () if self.result.meets_target else self.result.lines:
             if isinstance(step, Work):
-                alike.setdefault((address[:-1], step.kind, step.p), []).append((address, step, spend))
+                home = places.get(address, [address])[0][:-1]
+                alike.setdefault((home, step.kind, step.p), []).append((address, step, spend))
         shares = [(self.result.share(sum(spend for *_, spend in steps)), steps) for steps in alike.values()]
         of_many = f"steps each take over {percent(BIG_SPENDER)} of the failure budget"
         instead = "Tuning cannot make it better. Check and retry it, or do the work another way."

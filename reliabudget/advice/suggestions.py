@@ -1,17 +1,17 @@
 """The one list of changes worth a look, for Python, the Improve tab and the report."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reliabudget.advice.catalogue import Assumptions, Catalogue
-from reliabudget.advice.fixes import Fix, Remedy
+from reliabudget.advice.fixes import Edit, Fix, Remedy
 from reliabudget.advice.stages import staged_fixes
 from reliabudget.advice.variants import HARM, RUNS_WON, TOTAL_COST, evaluated, ranked
 from reliabudget.analysis.assessment import Assessment, assess
 from reliabudget.analysis.metrics import SUCCESS, Metric, harm
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Workflow
-from reliabudget.design.edits import walk
+from reliabudget.design.edits import copies, walk
 from reliabudget.design.values import Choice, argument
 
 RANKINGS = {"overall": RUNS_WON, "success": SUCCESS, "harm": HARM, "money": TOTAL_COST}
@@ -23,6 +23,15 @@ _MUCH_HARM = (
 )
 
 
+def _on_all_copies(flow: Workflow, edits: Iterable[Edit]) -> list[Fix]:
+    """A fix for each edit, but only one for the same edit to a block's copies on other paths."""
+    places = copies(flow)
+    same: dict[object, list[Edit]] = {}
+    for edit in edits:
+        same.setdefault((edit.remedy, places.get(edit.address, [edit.address])[0]), []).append(edit)
+    return [Fix(flow, each) for each in same.values()]
+
+
 def _grouped(fixes: list[Fix], by: Metric) -> Iterator[Fix]:
     """Ranked fixes of one sort, with those that gain about alike made one. Two that gain the same are one too."""
     while fixes:
@@ -30,7 +39,7 @@ def _grouped(fixes: list[Fix], by: Metric) -> Iterator[Fix]:
         alike = [fix for fix in fixes if best - fix.gain(by) <= abs(best) * (1 - 1 / _ALIKE)]
         if len(alike) < _LEAST_IN_A_GROUP:
             alike = [fix for fix in alike if math.isclose(fix.gain(by), best, rel_tol=1e-8)]
-        group = Fix(fixes[0].design, [fix.edits[0] for fix in alike])
+        group = Fix(fixes[0].design, [edit for fix in alike for edit in fix.edits])
         yield group if len(alike) > 1 and group.fits else fixes[0]
         fixes = fixes[len(alike) :]
 
@@ -50,7 +59,7 @@ def suggest(result: Assessment, assume: Assumptions, by: str = "overall") -> lis
         gains = fix.success_gained > _NOTABLE * min(today["success"], 1 - today["success"])
         return gains or fix.harm_avoided > _NOTABLE * harm(today)
 
-    singles = (Fix(flow, [edit]) for address, _ in walk(flow) for edit in Catalogue(flow, assume, address))
+    singles = _on_all_copies(flow, (edit for at, _ in walk(flow) for edit in Catalogue(flow, assume, at)))
     sorts: dict[Remedy, list[Fix]] = {}
     for fix in ranked(filter(helps, evaluated(fix for fix in singles if fix.fits)), metric):
         sorts.setdefault(fix.edits[0].remedy, []).append(fix)
@@ -88,5 +97,5 @@ def rank_ceilings(flow: Workflow) -> list[Fix]:
     """
     assume = Assumptions()
     edits = (edit for address, _ in walk(flow) for edit in Catalogue(flow, assume, address).ceilings())
-    fixes = evaluated(Fix(flow, [edit]) for edit in edits)
+    fixes = evaluated(_on_all_copies(flow, edits))
     return ranked((fix for fix in fixes if fix.success_gained > 0), SUCCESS)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reliabudget.design.blocks import Block, Blocks, Node, Work, Workflow
-from reliabudget.design.edits import Address
+from reliabudget.design.edits import Address, copies
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, spend
 from reliabudget.model.tasks import Tasks, average, column
@@ -38,6 +38,13 @@ class Ledger(NamedTuple):
 
 def allowance(flow: Workflow) -> float:
     return -math.log(flow.target)
+
+
+def with_copies_as_one(flow: Workflow, lines: list[Line]) -> list[Line]:
+    """A block that stands on several paths has one line, at its first place, with all that it spends itself."""
+    places, own = copies(flow), {line.address: line.own for line in lines}
+    each = [(line, places.get(line.address, [line.address])) for line in lines]
+    return [line._replace(own=sum(own[x] for x in at)) for line, at in each if line.address == at[0]]
 
 
 def biggest_spenders(lines: list[Line], most: int) -> tuple[list[Line], int, float]:

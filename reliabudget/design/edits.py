@@ -4,10 +4,11 @@ An address is (group, position) for each level down: (0, 2) is a workflow's thir
 is the first block of that gate's fallback.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
-from reliabudget.design.blocks import Block, Blocks, Check, Checker, Node, Work, Workflow
+from reliabudget.design.blocks import Block, Blocks, Branch, Check, Checker, Gate, Node, Work, Workflow
 from reliabudget.design.errors import InputError
 
 Address = tuple[int, ...]
@@ -47,6 +48,31 @@ def siblings(node: Node, address: Address) -> Blocks:
 
 def block_at(node: Node, address: Address) -> Block:
     return siblings(node, address)[address[-1]]
+
+
+def _on_different_paths(flow: Workflow, one: Address, other: Address) -> bool:
+    """Whether they part at a branch, or one is in a fallback that the other is not in."""
+    level = next(i for i, (x, y) in enumerate(zip(one, other, strict=False)) if x != y)
+    if level % 2 == 0 and isinstance(block_at(flow, one[:level]), Branch):
+        return True
+    inside = [(at[:i], at[i]) for at in (one, other) for i in range(level + level % 2, len(at), 2)]
+    return any(group and isinstance(block_at(flow, holder), Gate) for holder, group in inside)
+
+
+def _chances(block: Block) -> Hashable:
+    return tuple(block.key_chances())
+
+
+def copies(flow: Workflow, traits: Callable[[Block], Hashable] = _chances) -> dict[Address, list[Address]]:
+    """All the places of each block that stands on several paths, as a step does where a diagram's paths join.
+
+    Copies have one name and kind, and the same `traits`. Those that follow each other in a run are separate work.
+    """
+    alike: dict[Hashable, list[Address]] = {}
+    for address, block in walk(flow):
+        alike.setdefault((block.name, block.kind, block.blocks_inside, traits(block)), []).append(address)
+    shared = [x for x in alike.values() if all(_on_different_paths(flow, *pair) for pair in pairwise(x))]
+    return {address: places for places in shared if len(places) > 1 for address in places}
 
 
 def shifted(address: Address, by: int) -> Address:

@@ -132,10 +132,25 @@ class Editor:
         """With one whose blocks are all where they were."""
         self.enter(self.state._replace(flow=flow), gesture)
 
-    def replace_block(self, block: Block, gesture: str = "", at: Address | None = None) -> None:
-        """The selected one, unless `at` says which."""
+    def copies(self, at: Address, gesture: str = "") -> list[Address]:
+        """A block's place, with those of its equals on other paths. New blocks are equal only by accident.
+
+        So are two that a slider takes past each other, which is why a gesture goes by where it began.
+        """
+        flow = self.past[-1].flow if gesture and gesture == self._gesture else self.flow
+        block = edits.block_at(self.flow, at)
+        if any(block.name == each.block.name for each in STARTERS.values()):
+            return [at]
+        return edits.copies(flow, lambda each: each if each.name == block.name else None).get(at, [at])
+
+    def replace_block(
+        self, block: Block, gesture: str = "", at: Address | None = None, alone: bool = False
+    ) -> None:
+        """The selected one, unless `at` says which, and its copies unless it is to change `alone`."""
         if at := at or self.state.selected:
-            was, flow = edits.block_at(self.flow, at), edits.splice(self.flow, at, 1, [block])
+            was, flow = edits.block_at(self.flow, at), self.flow
+            for place in [at] if alone else self.copies(at, gesture):
+                flow = edits.splice(flow, place, 1, [block.with_remarks(edits.block_at(flow, place).remarks)])
             if block.name != was.name:
                 flow = following_rename(flow, was.name, block.name)
             if block.groups == was.groups:

@@ -131,6 +131,7 @@ class Inspector:
         loud = specs(type(block)).get("loud")
         return context | {
             "first": first,
+            "copies": len(self.editor.copies(self.editor.run[0])),
             "rest": rest,
             "kinds": _STEPS if isinstance(block, Step) else {},
             # A kind that is taken to raise every failure must be asked, once it has any.

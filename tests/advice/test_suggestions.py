@@ -4,8 +4,10 @@ import pytest
 from pytest import approx
 
 import reliabudget as rb
+from reliabudget.analysis.assessment import assess
 from reliabudget.design.edits import rewrite
 from reliabudget.design.options import following_rename
+from reliabudget.views.charts.spending import spend_plot
 
 DRAFT = rb.Model("Draft", p=0.9)
 
@@ -196,3 +198,14 @@ def test_applying_a_kept_suggestion_takes_its_option_and_its_price_whatever_was_
     assert (fix.workflow.options, fix.workflow.monthly_cost, fix.workflow.adopted) == ((), 50, ("Ours",))
     assert fix.total_cost == approx(rb.plan(flow).table.total_cost[1])
     assert by_lever(flow)["vote"].workflow.options == flow.options
+
+
+def test_copies_on_several_paths_are_one_suggestion_and_one_spender():
+    paths = [rb.Path("a", share=0.8, steps=[DRAFT]), rb.Path("b", share=0.2, steps=[DRAFT.replace(cost=1)])]
+    flow = rb.Workflow(steps=[rb.Branch("Route", paths=paths)])
+    [fix] = [each for each in rb.rank_fixes(flow) if each.lever == "halve"]
+    assert fix.title == "Halve the failures of “Draft”"
+    taken = rb.with_options(flow.replace(options=[fix.option]), fix.option.name)
+    assert rb.evaluate(taken).success == approx(0.95)
+    whole, *_, bar = spend_plot(assess(flow)).data["bars"]
+    assert (bar["name"], bar["to"]) == ("Draft", approx(whole["to"]))

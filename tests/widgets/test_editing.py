@@ -303,3 +303,32 @@ def test_a_step_is_nudged_past_a_block_that_cannot_hold_it():
     assert designer.workflow.steps == (best, pay)
     do(designer, "nudge", False)
     assert designer.workflow.steps == (pay, best)
+
+
+def on_two_paths(one, other):
+    paths = [rb.Path(name, share=0.5, steps=[step]) for name, step in (("a", one), ("b", other))]
+    designer = selecting(rb.Branch("Route", paths=paths))
+    do(designer, "select", [0, 0, 1, 0])
+    return designer
+
+
+def test_copies_on_other_paths_change_together_until_one_is_parted():
+    designer = on_two_paths(DRAFT, DRAFT)
+    do(designer, "set", "block", "name", "Reply")
+    do(designer, "set", "block", "cost", "2")
+    reply = DRAFT.replace(name="Reply", cost=2)
+    assert first(designer).groups == ((reply,), (reply,))
+    do(designer, *buttons(designer, "part_from_copies")[0])
+    do(designer, "set", "block", "cost", "3")
+    assert [step.cost for (step,) in first(designer).groups] == [2, 3]
+
+
+def test_blocks_that_are_equal_by_accident_change_alone():
+    designer = on_two_paths(DRAFT.replace(p=0.9), DRAFT)
+    for nines in (1, 2):
+        do(designer, "slide", "block", "p", nines, "drag")
+    assert [step.p for (step,) in first(designer).groups] == [0.9, 0.99]
+    designer = on_two_paths(DRAFT, DRAFT)
+    do(designer, "duplicate")
+    do(designer, "set", "block", "name", "Polish")
+    assert first(designer).groups == ((DRAFT,), (DRAFT, DRAFT.replace(name="Polish")))

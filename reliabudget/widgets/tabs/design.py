@@ -150,6 +150,11 @@ class Steps(Section):
             self.editor.replace_block(was.as_kind("human", **STARTERS["pass_on"].block.stated()))
             self.workspace.screen.tell(f"{named(was.name)} is now a manual step, and counts as success.")
 
+    def on_part_from_copies(self) -> None:
+        if block := self.editor.block:
+            self.editor.replace_block(block.replace(name=f"{block.name}, on this path"), alone=True)
+            self.on_rename()
+
     def on_unwrap(self) -> None:
         with self._saying_what_went():
             self.editor.unwrap()
