@@ -226,6 +226,13 @@ def test_adopting_the_choice_leaves_its_total_cost():
     assert adopted.view()["figures"] == payments().view(best)["figures"]
 
 
+def test_a_report_made_after_adopting_names_what_is_signed_for_and_its_price():
+    report = Report(rb.with_options(PAYMENTS, "Check totals"))
+    assert all("“Check totals”" in x["headline"] for *_, x in report.views() if "yet" not in x["headline"])
+    assert re.search("“Check totals”. [^.]* fixed cost to 500 EUR a month", report.first_page)
+    assert "Today" not in report.text and '"today"' not in report.packed
+
+
 def test_it_carries_only_what_its_page_shows(tmp_path):
     rb.save(
         PAYMENTS.replace(steps=[*PAYMENTS.steps, rb.Code("Log", note="long " * 300 + "tail")]),

@@ -47,7 +47,8 @@ def frontier_plot(found: Plan, tried: Names = ()) -> Plot:
         tip = f"{percent(each.success)}{price}: {each.in_words}"
         return place(each) | (_DOT if each.passes else _CROSS) | {"tip": tip, "do": ["try_on", each.options]}
 
-    labels = [("best" if found.choice.passes else "nearest", found.choice), ("today", today)]
+    start = "as planned" if found.design.adopted else "today"
+    labels = [("best" if found.choice.passes else "nearest", found.choice), (start, today)]
     labels += [("ticked", each) for each in found.combinations if each.options == tried]
     marked = {each.options: (label, each) for label, each in labels[::-1]}.values()
     shown = _shown(found, [each for _, each in marked])

@@ -169,9 +169,9 @@ class Decision:
             ask = wording.refusal(each, self._best[at] is not None, self.plan.design.currency)
         elif not stated.passes:
             moved = [guess for guess, end in zip(self.guesses, at, strict=True) if ENDS[end] != "stated"]
-            ask = wording.hopeful(names, moved)
+            ask = wording.hopeful(stated, moved)
         else:
-            ask = self._asks.get(names) or wording.without_range(names)
+            ask = self._asks.get(names) or wording.without_range(stated)
         instead, ticks = self._instead(each, at, ask.stance)
         key, differences = None if ticks is None else self.key(ticks), self.table.differences(each, today)
         columns = self.table.totals(differences), self.table.figures(each), self.table.changes(differences)

@@ -10,10 +10,10 @@ from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.metrics import SUCCESS
 from reliabudget.analysis.sentences import is_promised
 from reliabudget.design.blocks import REQUIREMENT
-from reliabudget.words import listed, named, percent
+from reliabudget.words import listed, named, percent, plural
 
 APPROVE, CONFIRM, REFUSE = "Approve", "Confirm first", "Do not approve"
-_MOST_IN_A_HEADLINE = 3
+_MOST_IN_A_HEADLINE, _LONGEST_IN_A_HEADLINE = 3, 60
 REPEATED = {"systematic": "failures that a retry repeats", "same_verdict": "verdicts that never change"}
 
 
@@ -24,12 +24,15 @@ class Ask(NamedTuple):
 
 
 def taking(names: Names) -> str:
-    if len(names) > _MOST_IN_A_HEADLINE:
-        return f"{len(names)} options"
+    """Too many or too long to read in a sentence, they are counted. The page lists them beside it."""
+    if len(names) > _MOST_IN_A_HEADLINE or len("".join(names)) > _LONGEST_IN_A_HEADLINE:
+        return plural(len(names), "option")
     return listed([*map(named, names)]) or "no option"
 
 
-def _design(names: Names) -> str:
+def _design(each: Combination) -> str:
+    """By all that is signed for: the options that it has adopted, and those ticked."""
+    names = (*each.design.adopted, *each.options)
     return f"the design with {taking(names)}" if names else "the design as it stands"
 
 
@@ -44,7 +47,7 @@ def _what(number: Input) -> str:
     return named(number.name) if number.key == "p" else f"{named(number.name)} ({number.label.lower()})"
 
 
-def _confirm(names: Names, numbers: list[Input], reason: str, is_enough: bool = True) -> Ask:
+def _confirm(stated: Combination, numbers: list[Input], reason: str, is_enough: bool = True) -> Ask:
     """Where confirming these `numbers` is not enough, they are only where to start."""
     blocks = [*dict.fromkeys(named(each.name) for each in numbers if not each.is_default)]
     parts = [f"the numbers for {listed(blocks)}" if is_enough else listed(blocks)] if blocks else []
@@ -53,46 +56,46 @@ def _confirm(names: Names, numbers: list[Input], reason: str, is_enough: bool = 
     what = ", and ".join(parts) or "its numbers"
     if parts and not is_enough:
         what = f"its numbers, starting with {what}"
-    return Ask(CONFIRM, f"Before approving {_design(names)}, confirm {what}.", reason)
+    return Ask(CONFIRM, f"Before approving {_design(stated)}, confirm {what}.", reason)
 
 
 def refusal(each: Combination, is_alone: bool, currency: str) -> Ask:
     """`is_alone` where some other combination passes."""
     missed = _against([need for need in each.requirements if not need.passed], "is", currency)
-    subject = _design(each.options) if is_alone else "the design yet"
+    subject = _design(each) if is_alone else "the design yet"
     return Ask(REFUSE, f"Do not approve {subject}.", f"What blocks it: {missed}.")
 
 
-def hopeful(names: Names, moved: list[Guess]) -> Ask:
+def hopeful(stated: Combination, moved: list[Guess]) -> Ask:
     reason = "It passes only with the guesses as set here, and not as the team stated them."
-    return _confirm(names, [each.first for each in moved], reason)
+    return _confirm(stated, [each.first for each in moved], reason)
 
 
-def without_range(names: Names) -> Ask:
-    return _confirm(names, [], "It passes as stated. Its range was left out, to make this report quickly.")
+def without_range(stated: Combination) -> Ask:
+    return _confirm(stated, [], "It passes as stated. Its range was left out, to make this report quickly.")
 
 
 def over_its_range(each: Candidate) -> Ask:
     """For one that passes as stated."""
-    names = each.stated.options
+    stated = each.stated
     if not each.doubts.is_quick:
-        return without_range(names)
+        return without_range(stated)
     if is_promised(each.design):
         required = [number for number in each.numbers.values() if number.value.basis == REQUIREMENT]
         reason = "It passes only if its steps become as good as they are required to be."
-        return _confirm(names, required if len(required) <= _MOST_IN_A_HEADLINE else [], reason)
+        return _confirm(stated, required if len(required) <= _MOST_IN_A_HEADLINE else [], reason)
     if textbook := each.textbook:
-        return _confirm(names, textbook, "It passes as stated, but not if failures repeat as is typical.")
+        return _confirm(stated, textbook, "It passes as stated, but not if failures repeat as is typical.")
     if not each.unsure:
         least = percent(each.doubts.range(SUCCESS)[0])
         reason = f"It surely passes, even at the worse end of its range, where success is {least}."
-        return Ask(APPROVE, f"Approve {_design(names)}.", reason)
+        return Ask(APPROVE, f"Approve {_design(stated)}.", reason)
     worst = _against([need.at_worst for need in each.unsure], "could be", each.design.currency)
     reason, (numbers, is_enough) = f"It passes only as stated: {worst}.", each.to_confirm
     if is_enough:
         values = listed([f"{_what(number)} at {percent(number.value)}" for number in numbers])
         reason += f" It would surely pass with {values} confirmed."
-    return _confirm(names, numbers, reason, is_enough)
+    return _confirm(stated, numbers, reason, is_enough)
 
 
 def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
