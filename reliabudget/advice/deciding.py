@@ -37,6 +37,7 @@ class Guess(NamedTuple):
     numbers: dict[Place, Input]
     of: "Candidate"  # In which it was found: the choice, or a cheaper one that fails as stated
     decides: bool  # Whether that one's verdict turns within its range
+    is_asked: bool  # Whether it is one of those to confirm
 
     @property
     def first(self) -> Input:
@@ -44,10 +45,10 @@ class Guess(NamedTuple):
 
 
 def ends_of(number: Input | None) -> tuple[float, float, float] | None:
-    """A guess at ENDS. The textbook's 0 for what repeats has no range, so its high end is what is typical."""
+    """A doubtful number at ENDS. The textbook's 0 for what repeats has no range, so its high end is typical."""
     if number and number.is_default and number.is_guess and number.value == 0:
         return 0, 0, float(TYPICAL[number.key])
-    if number and number.is_guess and 0 < number.value < 1:
+    if number and number.value.ends[0] < number.value.ends[1]:
         return number.value.ends[0], float(number.value), number.value.ends[1]
     return None
 
@@ -149,23 +150,31 @@ class Candidate:
         return telling[:_MOST_TO_CONFIRM], False
 
     @cached_property
-    def deciding_repeats(self) -> dict[Place, Input]:
-        """The defaults for what repeats that are guesses, if together they could turn its verdict."""
+    def _repeats(self) -> dict[Place, Input]:
         matter = defaults_that_matter(self.design)
-        found = {at: x for at, x in self.numbers.items() if x.is_default and x.key in matter and ends_of(x)}
-        values = [(each, np.array(ends_of(each))) for each in found.values()]
-        return found if found and self._turns_at(values).any() else {}
+        return {at: x for at, x in self.numbers.items() if x.is_default and x.key in matter and ends_of(x)}
+
+    @cached_property
+    def deciding_repeats(self) -> dict[Place, Input]:
+        """The doubtful defaults for what repeats, if together they could turn its verdict."""
+        values = [(each, np.array(ends_of(each))) for each in self._repeats.values()]
+        return self._repeats if values and self._turns_at(values).any() else {}
 
     def guesses(self) -> list[Guess]:
-        """What repeats, if that could turn its verdict, and then its other guesses, most telling first."""
+        """What repeats, if that could turn its verdict, then its guesses and any measured number to confirm."""
         places = {(each.drawn_as, each.path): place for place, each in self.numbers.items()}
         missed = [each for each in self.stated.requirements if not each.passed]
+        asked = []
+        if not missed and self.doubts.is_quick and self.unsure:
+            asked = self.textbook or self.to_confirm[0]
         found = [
-            Guess({places[each.drawn_as, each.path]: each}, self, each.drawn_as in self._deciding)
-            for each in self._telling(missed or self.stated.requirements)
-            if ends_of(each) and not each.is_default
+            Guess({places[x.drawn_as, x.path]: x}, self, x.drawn_as in self._deciding, x in asked)
+            for x in (*asked, *self._telling(missed or self.stated.requirements))
+            if ends_of(x) and not x.is_default and (x.is_guess or x in asked)
         ]
-        return [Guess(self.deciding_repeats, self, True), *found] if self.deciding_repeats else found
+        is_asked = any(each.is_default for each in asked)
+        repeats = Guess(self._repeats, self, bool(self.deciding_repeats), is_asked)
+        return [repeats, *found] if repeats.numbers and (repeats.decides or is_asked) else found
 
     def break_even(self, number: Input) -> tuple[float, bool] | None:
         """A hair on the failing side of where the whole verdict turns, and whether the design passes above it."""
@@ -182,7 +191,7 @@ class Candidate:
         return float(expit(failing)), bool(passing > failing)
 
     def moved(self, guesses: Sequence[Guess]) -> dict[Setting, Combination]:
-        """Under every setting of these guesses. Those that it lacks, or has measured, move nothing."""
+        """Under every setting of these guesses. Those that it lacks, or is certain of, move nothing."""
         settings = np.array([*product(range(len(ENDS)), repeat=len(guesses))])
         values = [
             (self.numbers[place], np.array(ends)[settings[:, i]])
@@ -205,9 +214,9 @@ def _unsure(needs: list[Requirement], doubts: Doubts) -> list[Requirement]:
 
 
 def deciding_guesses(choice: Candidate, cheaper: Candidate | None) -> list[Guess]:
-    """Those that could sink the choice, then those that could let a cheaper one pass, then the widest."""
+    """Those to confirm, then those that could sink the choice or let a cheaper one pass, then the widest."""
     found = [*choice.guesses(), *(each for each in (cheaper.guesses() if cheaper else ()) if each.decides)]
-    found.sort(key=lambda each: (not each.decides, not each.first.is_default))
+    found.sort(key=lambda each: (not each.is_asked, not each.decides, not each.first.is_default))
     distinct: dict[object, Guess] = {}
     for each in found:  # Of those that a reader could not tell apart, one is enough.
         distinct.setdefault(each.first.is_default or (each.first.block.name, each.first.key), each)

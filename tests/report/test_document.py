@@ -125,6 +125,24 @@ def test_confirming_what_the_headline_names_is_enough_and_needed(target, to_conf
     assert not rb.evaluate(design(to_confirm[:-1])).surely_meets_target
 
 
+def test_the_numbers_that_move_are_those_that_the_headline_asks_to_confirm():
+    measured = [rb.Model("A", p="39/40"), rb.Model("B", p="20/20")]
+    flow = rb.Workflow(target=0.9, steps=[*(rb.Model(x, p=0.99) for x in "CDE"), *measured])
+    report = Report(flow)
+    asked = re.findall("“(.)”", report.view()["headline"])
+    assert {"A", "B"} <= {*asked} and report.guesses[: len(asked)] == asked
+    low = 0.99**3 * measured[0].p.ends[0]
+    assert report.view(ends={"A": 0})["figures"][0] == f"✗ {percent(low)}"
+    assert Report(flow.replace(target=0.5)).guesses == ["C", "D", "E"]
+
+
+def test_a_decision_says_when_it_rests_on_a_what_if():
+    assert "what-if" in payments().view(["Larger model", "Check totals", "Review all"])["reason"]
+    assert not any(
+        "what-if" in x["reason"] for names, _, x in payments().views() if "Larger model" not in names
+    )
+
+
 def test_each_path_has_its_outcomes():
     paths = [rb.Path("Easy", share=0.8, steps=STEPS[1:]), rb.Path("Hard", share=0.2, steps=STEPS[:1])]
     text = Report(rb.Workflow(steps=[rb.Branch("Router", paths=paths)])).text
@@ -278,7 +296,7 @@ def test_it_carries_only_what_its_page_shows(tmp_path):
             ["the design with 4 options."],
             [],
         ),
-        ({"steps": [rb.Model("A", p="97/100")]}, ["confirm the numbers for “A”"], ["Break-even", "Approve"]),
+        ({"steps": [rb.Model("A", p="97/100")]}, ["confirm the numbers for “A”", "Break-even"], ["Approve"]),
         ({"steps": [rb.Model("A", p=0.999, basis="required")]}, ["required to be"], ["Approve"]),
         (
             {"options": [better(f"X{i}", "A", 0.99) for i in range(13)]},

@@ -172,6 +172,8 @@ class Decision:
             ask = wording.hopeful(stated, moved)
         else:
             ask = self._asks.get(names) or wording.without_range(stated)
+        if each.passes:
+            ask = ask._replace(reason=f"{ask.reason} {wording.what_ifs(each)}".strip())
         instead, ticks = self._instead(each, at, ask.stance)
         key, differences = None if ticks is None else self.key(ticks), self.table.differences(each, today)
         columns = self.table.totals(differences), self.table.figures(each), self.table.changes(differences)

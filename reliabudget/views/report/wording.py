@@ -10,7 +10,8 @@ from reliabudget.analysis.measuring import rounded_to_pass
 from reliabudget.analysis.metrics import SUCCESS
 from reliabudget.analysis.sentences import is_promised
 from reliabudget.design.blocks import REQUIREMENT
-from reliabudget.words import listed, named, percent, plural
+from reliabudget.design.options import described
+from reliabudget.words import listed, named, percent, plural, short
 
 APPROVE, CONFIRM, REFUSE = "Approve", "Confirm first", "Do not approve"
 _MOST_IN_A_HEADLINE, _LONGEST_IN_A_HEADLINE = 3, 60
@@ -98,13 +99,25 @@ def over_its_range(each: Candidate) -> Ask:
     return _confirm(stated, numbers, reason, is_enough)
 
 
+def what_ifs(each: Combination) -> str:
+    """Those of its options that suppose fewer failures or misses, rather than add something that stops them."""
+    supposed = [
+        described(change)
+        for option in each.taken
+        for change in option.changes
+        if change.scale and min(change.scale.get(key, 1) for key in ("failures", "misses")) < 1
+    ]
+    told = short("; ".join(supposed), 240)
+    return f"It rests on a what-if, which may not be possible. {told}." if supposed else ""
+
+
 def turning(guess: Guess, choice: Candidate, with_break_even: bool) -> str:
     """Where a guess changes the decision."""
     instead = "" if guess.of is choice else f" with {taking(guess.of.stated.options)} instead"
     does = "no longer passes" if guess.of.stated.passes else f"passes{instead}"
-    if guess.first.is_default:
+    if guess.first.is_default and guess.decides:
         return f"If failures repeat {'more' if guess.of.stated.passes else 'less'} often, the design {does}."
-    if not with_break_even:
+    if guess.first.is_default or not with_break_even:
         return f"Within its range, the design {does}." if guess.decides else "Alone, it changes no verdict."
     if not (found := guess.of.break_even(guess.first)):
         return "No break-even: no value of it alone would change the verdict."
