@@ -21,6 +21,7 @@ from reliabudget.widgets.app import app
 from reliabudget.words import amount, number, percent
 from tests.random_workflows import random_workflow
 from tests.report.payments import PAYMENTS, by_hand, shown
+from tests.widgets.driving import boxes, do, open_tab, rest
 
 STEPS = [rb.Model("A", p=0.9), rb.Model("B", p=0.98)]
 GATED = [rb.Gate("Tests", catch=0.95, retries=3, steps=[rb.Model("Patch", p="690/1000")])]
@@ -379,3 +380,12 @@ def test_a_link_keeps_the_options_and_opens_on_the_decision(monkeypatch):
     monkeypatch.setenv("QUERY_STRING", query)
     designer = app().children[1]
     assert (designer._tab, designer._open["improve"].name) == ("improve", "options")
+
+
+def test_the_only_sentence_on_what_it_does_is_the_one_that_share_asks_for():
+    designer = rb.Designer(rb.Workflow(steps=STEPS))
+    assert 'class="about"' not in Report(designer.workflow).html
+    open_tab(designer, "share")
+    [box] = [each for each in boxes(designer, "data-set").values() if "description" in each]
+    do(designer, "set", *box, "Answers email.")
+    assert "Answers email." in Report(designer.workflow).first_page
