@@ -122,7 +122,8 @@ class Catalogue:
     def gate(self) -> Edit:
         action = "Check and retry each copy of {}" if self.block.repeat > 1 else "Check and retry {}"
         wrap = self._around_each_copy(self.assume.gate(f"Check: {self._name}"))
-        return self.edit(Remedy("gate", "Check", action), self.assume.of_a_gate(self.flow.currency), wrap)
+        remedy = Remedy("gate", "Check and retry", action)
+        return self.edit(remedy, self.assume.of_a_gate(self.flow.currency), wrap)
 
     def checkpoint(self) -> Edit:
         """A step that could be done twice is made safe first."""

@@ -27,7 +27,7 @@ from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, N, siblings, walk
 from reliabudget.design.options import few_names, merged
 from reliabudget.model.paths import MOST_ROUTES
-from reliabudget.words import named, percent, plural, points, short, signed_amount
+from reliabudget.words import named, percent, points, signed_amount
 
 _MOST_IN_A_TITLE, _MOST_MEMBERS = 3, 8
 _AIMS = {
@@ -137,12 +137,16 @@ class Fix(Variant):
         return tuple(block.name for edit in self.edits for block in edit.old)
 
     @property
-    def title(self) -> str:
-        action, blocks = self._first.remedy.action, [edit.old[0] for edit in self.edits]
+    def _subject(self) -> str:
+        blocks = [edit.old[0] for edit in self.edits]
         if len(blocks) > _MOST_IN_A_TITLE:
-            return action.format(f"each of {_as_a_group(blocks)}")
+            return f"each of {_as_a_group(blocks)}"
         subject = self._first.subject if len(blocks) == 1 else ""
-        return action.format(subject or few_names([block.name for block in blocks]))
+        return subject or few_names([block.name for block in blocks])
+
+    @property
+    def title(self) -> str:
+        return self._first.remedy.action.format(self._subject)
 
     @property
     def members(self) -> str:
@@ -163,10 +167,10 @@ class Fix(Variant):
     @property
     def option(self) -> Option:
         """The same change as an option. It follows its blocks: halving still halves once they are measured."""
-        blocks = short(self.places[0], 40) if len(self.places) == 1 else plural(len(self.places), "step")
-        option = option_between(
-            self.design, self.built, f"{self._first.remedy.verb}: {blocks}", self._changes
-        )
+        # The name leaves out the title's numbers, which may be edited. It outlives the option, in `adopted`.
+        name = f"{self._first.remedy.verb}: {re.sub('[“”]', '', self._subject)}"
+        name += " (a what-if)" if self.is_what_if else ""
+        option = option_between(self.design, self.built, name, self._changes)
         return option.replace(source="A suggestion, with illustrative numbers")
 
     @cached_property

@@ -54,7 +54,7 @@ def _checked(flow: Workflow, assume: Assumptions, lines: Sequence[Line], stages:
     old, sizes = tuple(line.block for line in lines), _sizes(lines, stages)
     names, assumes = [block.name for block in old], assume.of_a_gate(flow.currency)
     if len(sizes) == 1:
-        remedy = Remedy("one_gate", "Check once", "Check {} once, and retry them together")
+        remedy = Remedy("one_gate", "Check and retry together", "Check {} once, and retry them together")
         changes = [Change(blocks=names, wrap=assume.gate(f"Check after: {short(names[-1])}"))]
     else:
         remedy = Remedy("stages", "Check in stages", f"Check and retry {{}} in {len(sizes)} stages")

@@ -156,6 +156,17 @@ def test_it_lists_the_fixes_in_the_order_of_rank_fixes():
     assert titles and [*map(html.unescape, re.findall("<summary><b>(.*?)</b>", listing))] == titles
 
 
+def test_a_kept_suggestion_is_named_by_its_steps_and_is_not_suggested_again():
+    flow = rb.Workflow(steps=[rb.Model(name, p=0.9) for name in ("Read", "Draft", "Send")])
+    fixes = {fix.lever: fix for fix in rb.rank_fixes(flow)}
+    together, halve = fixes.pop("one_gate"), fixes.pop("halve")
+    assert "from Read to Send" in together.option.name
+    assert halve.option.name.endswith("Read, Draft and Send (a what-if)")
+    report = Report(flow.replace(options=[together.option, halve.option]))
+    assert together.title not in report.text and halve.title not in report.text
+    assert fixes and all(fix.title in report.text for fix in fixes.values())
+
+
 def test_the_headline_follows_the_guesses():
     report = Report(rb.Workflow(target=0.85, steps=STEPS))
     assert report.view(ends={"A": 0})["headline"].startswith("Do not approve")

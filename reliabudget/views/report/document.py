@@ -106,6 +106,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
     }
     if not decision.is_heavy:
         plots["consistency"] = reliability.consistency_plot(flow)
+    fixes = [] if decision.is_heavy else suggest(result, assume)
     content = {
         "style": shared_style() + static("views/report/static/report.css"),
         "flow": flow,
@@ -119,7 +120,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
         "assumptions": assumptions(decision.choice.design),
         "notes": [*notes(flow, spread), *caveats(flow)[:5]],
         "findings": findings(result, assume),
-        "suggestions": None if decision.is_heavy else suggest(result, assume),
+        "suggestions": [fix for fix in fixes if not any(x in decision.options for x in fix.taken)],
         "compared": compared,
         "comparison_plot": compared and spending.comparison_plot(compared),
         "option_changes": {x.name: [*_told(x, flow.currency)] for x in decision.options},
