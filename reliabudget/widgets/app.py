@@ -1,7 +1,7 @@
 """The app that a stakeholder's link opens: the Designer and the calculators, with no code in sight."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from urllib.parse import parse_qs
 
 from reliabudget.design.blocks import Workflow
@@ -10,6 +10,7 @@ from reliabudget.design.files.disk import bytes_of, is_diagram, load
 from reliabudget.views.report.links import LONGEST_SITE_LINK, design_in
 from reliabudget.widgets.calculators import QUESTIONS, Calculator
 from reliabudget.widgets.designer import Designer
+from reliabudget.widgets.tabs.improve.options import Options
 
 if TYPE_CHECKING:
     import ipywidgets
@@ -25,6 +26,7 @@ class VisitorsDesigner(Designer):
         super().__init__(flow)
         if flow and self.workflow.options:  # As its report does, it opens on the decision.
             self._on_tab("improve")
+            cast(Options, self._open["improve"]).awaits_choice = True
             self._refresh()
         if problem:
             self._screen.tell(problem, bad=True)

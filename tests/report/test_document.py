@@ -391,6 +391,11 @@ def test_a_link_keeps_the_options_and_opens_on_the_decision(monkeypatch):
     monkeypatch.setenv("QUERY_STRING", query)
     designer = app().children[1]
     assert (designer._tab, designer._open["improve"].name) == ("improve", "options")
+    rest(designer)
+    assert designer._open["improve"].ticked == rb.plan(PAYMENTS).best
+    do(designer, "try_on", [])
+    rest(designer)
+    assert designer._open["improve"].ticked == ()
 
 
 def test_the_only_sentence_on_what_it_does_is_the_one_that_share_asks_for():

@@ -45,6 +45,7 @@ class Options(Making):
         super().__init__(workspace)
         self.editing, self._ticked = Editing(workspace.editor, self._renamed), set[str]()
         self._opened = ""
+        self.awaits_choice = False  # To tick the plan's choice once it is known, unless the user ticks first
 
     def leads(self) -> bool:
         return bool(self.workspace.flow.options)
@@ -65,6 +66,8 @@ class Options(Making):
         if not flow.options:
             return context
         planned = background(_planned, flow)
+        if self.awaits_choice and planned.ready:
+            self.on_try_on([*planned.value.choice.options])
         return context | {
             "ticked": self.ticked,
             "problems": background.promptly(_problems, flow),
@@ -80,10 +83,10 @@ class Options(Making):
         options = self.workspace.flow.options
         for option in options[number : number + 1]:
             rivals = {x.name for x in options if x is not option and group_of(x) == group_of(option) != ""}
-            self._ticked = (self._ticked - rivals) ^ {option.name}
+            self.on_try_on([*(self._ticked - rivals) ^ {option.name}])
 
     def on_try_on(self, names: list[str]) -> None:
-        self._ticked = set(names)
+        self._ticked, self.awaits_choice = set(names), False
 
     def on_open_option(self, number: int) -> None:
         for option in self.workspace.flow.options[number : number + 1]:
