@@ -116,3 +116,16 @@ def test_the_decision_prints_with_its_signature_on_one_page(browser, tmp_path):
         expect(page.get_by_text("Signature")).to_be_in_viewport(ratio=1, timeout=5_000)
         about, ask = (page.locator(each).bounding_box() for each in (".about", ".ask"))
         assert about["y"] + about["height"] <= ask["y"]
+
+
+def test_a_phone_keeps_a_paths_name_whole_and_the_page_its_width(browser, tmp_path):
+    names = ("cancellation", "x" * 60)
+    paths = [rb.Path(name, share=0.5, steps=[rb.Model("Read", p=0.885, raises=0.97)]) for name in names]
+    rb.save_report(rb.Workflow(steps=[rb.Branch("Route", paths=paths)]), tmp_path / "report.html")
+    lines = (
+        "th => { const text = new Range(); text.selectNodeContents(th); return text.getClientRects().length }"
+    )
+    with offline_page(browser, width=375, height=740) as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.get_by_role("rowheader", name=names[0], exact=True).evaluate(lines) == 1
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
