@@ -120,7 +120,7 @@ def test_the_decision_prints_with_its_signature_on_one_page(browser, tmp_path):
 
 def test_a_phone_keeps_a_paths_name_whole_and_the_page_its_width(browser, tmp_path):
     names = ("cancellation", "x" * 60)
-    paths = [rb.Path(name, share=0.5, steps=[rb.Model("Read", p=0.885, raises=0.97)]) for name in names]
+    paths = [rb.Path(name, share=0.5, steps=[rb.Model("Read", p=0.885)]) for name in names]
     rb.save_report(rb.Workflow(steps=[rb.Branch("Route", paths=paths)]), tmp_path / "report.html")
     lines = (
         "th => { const text = new Range(); text.selectNodeContents(th); return text.getClientRects().length }"

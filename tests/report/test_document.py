@@ -21,7 +21,8 @@ from reliabudget.widgets.app import app
 from reliabudget.words import amount, number, percent
 from tests.random_workflows import random_workflow
 from tests.report.payments import PAYMENTS, by_hand, shown
-from tests.widgets.driving import boxes, do, open_tab, rest
+from tests.widgets import driving
+from tests.widgets.driving import do, open_tab, rest
 
 STEPS = [rb.Model("A", p=0.9), rb.Model("B", p=0.98)]
 GATED = [rb.Gate("Tests", catch=0.95, retries=3, steps=[rb.Model("Patch", p="690/1000")])]
@@ -163,8 +164,9 @@ def test_a_kept_suggestion_is_named_by_its_steps_and_is_not_suggested_again():
     assert "from Read to Send" in together.option.name
     assert halve.option.name.endswith("Read, Draft and Send (a what-if)")
     report = Report(flow.replace(options=[together.option, halve.option]))
-    assert together.title not in report.text and halve.title not in report.text
-    assert fixes and all(fix.title in report.text for fix in fixes.values())
+    titles = re.findall("<summary><b>(.*?)</b>", report.html)
+    assert titles and titles == [fix.title for fix in fixes.values()]
+    assert f"That is the option “{halve.option.name}”" in report.text
 
 
 def test_the_headline_follows_the_guesses():
@@ -402,6 +404,6 @@ def test_the_only_sentence_on_what_it_does_is_the_one_that_share_asks_for():
     designer = rb.Designer(rb.Workflow(steps=STEPS))
     assert 'class="about"' not in Report(designer.workflow).html
     open_tab(designer, "share")
-    [box] = [each for each in boxes(designer, "data-set").values() if "description" in each]
-    do(designer, "set", *box, "Answers email.")
+    assert "The report opens with this" in driving.shown(designer)
+    do(designer, "set", "design", "description", "Answers email.")
     assert "Answers email." in Report(designer.workflow).first_page
