@@ -1,4 +1,4 @@
-"""Seeded sequences of the tools that write numbers. None narrows a doubt without evidence, or touches another number."""
+"""Seeded sequences of the tools that write numbers. None narrows a doubt without evidence, or touches another."""
 
 import random
 
