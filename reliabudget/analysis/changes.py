@@ -9,7 +9,7 @@ from reliabudget.design.blocks import Block, Workflow
 from reliabudget.design.edits import Address, walk
 from reliabudget.design.matching import home_of, match
 from reliabudget.design.record import Record
-from reliabudget.words import listed, named, plural
+from reliabudget.words import amount, listed, named, plural
 
 
 def _edits(before: Record, after: Record, currencies: tuple[str, str]) -> str:
@@ -78,6 +78,9 @@ def changes(before: Workflow, after: Workflow) -> Iterator[str]:
         _moved(before, after, was_at),
     )
     yield from (f"Removed {block.kind} {old_labels[at]}" for at, block in old.items() if at not in kept)
+    if len(kept) < len(old) and before.adopted and after.monthly_cost == before.monthly_cost > 0:
+        price = amount(after.monthly_cost, after.currency)
+        yield f"The fixed cost is still {price} a month, with the price of the options taken"
     for address, block in new.items():
         if address not in was_at:
             around = f", around {plural(block.blocks_inside, 'block')}" if block.blocks_inside else ""

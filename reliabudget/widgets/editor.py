@@ -37,6 +37,7 @@ class State(NamedTuple):
     # A diagram that shares steps with the design can be followed, or opened as new. This is the other way.
     instead: "State | None" = None
     changes: list[str] | None = None  # What following it changed
+    has_lost_priced_blocks: bool = False  # Whether it may have removed what an adopted option brought
 
 
 def _repeated_body(gate: Checker) -> Blocks:

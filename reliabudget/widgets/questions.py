@@ -7,6 +7,7 @@ from reliabudget.design.blocks import Branch, ForEach, Gate, Loop, Workflow
 from reliabudget.design.diagrams import answers
 from reliabudget.design.diagrams.following import followed, step_names
 from reliabudget.design.edits import walk
+from reliabudget.design.matching import match
 from reliabudget.widgets.editor import State
 from reliabudget.widgets.inspector import Inspector
 from reliabudget.words import listed, named
@@ -21,6 +22,8 @@ def over(before: State, drawn: State) -> State:
         return drawn
     flow = followed(before.flow, drawn.flow)
     newer = State(flow, before.document, changes=list(changes(before.flow, flow)))
+    if flow.adopted and len(match(before.flow, flow)) < before.flow.blocks_inside:
+        newer = newer._replace(has_lost_priced_blocks=True)
     return newer._replace(instead=drawn) if 2 * len(shared) >= len(names) else drawn._replace(instead=newer)
 
 

@@ -182,3 +182,18 @@ def test_a_model_that_picks_the_path_is_a_step_that_grades_fill_and_a_newer_diag
     assert graded.steps[1].p.counts == (36, 40)
     assert pasted(text, graded).workflow == graded
     assert any(fix.option for fix in rb.rank_fixes(graded) if fix.places == ("Route",))
+
+
+def test_a_diagram_that_removes_an_adopted_gate_asks_about_its_price():
+    text = "graph TD; a --> b"
+    check = rb.Option(
+        "Check",
+        monthly_cost=800,
+        changes=[{"blocks": "a", "wrap": {"kind": "gate", "name": "g", "catch": 0.8}}],
+    )
+    plain = pasted(text).workflow.replace(runs_per_month=100, currency="£")
+    designer = pasted(text, rb.with_options(plain.replace(options=[check]), "Check"))
+    assert "still £800 a month" in shown(designer)
+    do(designer, *next(each for each in buttons(designer, "set") if each[2] == "adopted"))
+    do(designer, "set", *boxes(designer, "data-set")["Fixed cost a month (£)"], "0")
+    assert designer.workflow == plain
