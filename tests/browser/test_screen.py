@@ -167,3 +167,11 @@ def test_the_app_follows_a_dark_theme(phone):
     colours = "(each) => [getComputedStyle(each).backgroundColor, getComputedStyle(each).color]"
     assert phone.evaluate(colours) == ["rgb(20, 20, 20)", "rgb(240, 240, 240)"]
     assert phone.page.locator("body").evaluate(colours)[0] == "rgb(20, 20, 20)"
+
+
+def test_a_new_tab_starts_at_its_top(laptop):
+    press(upload(laptop, TEN_BLOCKS), "Evidence")
+    laptop.locator(".chances > div").last.evaluate("(each) => each.scrollIntoView()")
+    assert laptop.locator(".panel").bounding_box()["y"] < laptop.locator(".tabs").bounding_box()["y"]
+    press(laptop, "Improve")
+    assert laptop.locator(".panel").bounding_box()["y"] > laptop.locator(".tabs").bounding_box()["y"]

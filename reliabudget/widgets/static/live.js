@@ -67,7 +67,7 @@ function render({ model, el }) {
   const on = (type, handler, target = root) => target.addEventListener(type, handler, mounted);
   const charts = new Map();
   const line = new Line(model, settle);
-  let typing, typed, keepDraft, press, restTimer, busyTimer, queued, lastClick, gesture = 0;
+  let typing, typed, keepDraft, press, restTimer, busyTimer, queued, lastClick, shownTab, gesture = 0;
 
   // Slow figures are asked for once the user has stopped moving.
   function settle() {
@@ -129,6 +129,10 @@ function render({ model, el }) {
     if (root.shown !== model.get("_page").html) patch(root, (root.shown = model.get("_page").html));
     const panel = root.querySelector(".panel");
     if (panel && panel.shown !== model.get("_panel").html) patch(panel, (panel.shown = model.get("_panel").html) ?? "");
+    const tab = root.querySelector(".tabs [aria-pressed='true']")?.textContent.split(" ")[0];
+    const isCovered = () => panel.getBoundingClientRect().top < root.querySelector(".top").getBoundingClientRect().bottom - 1;
+    if (shownTab && tab !== shownTab && isCovered()) root.scrollIntoView(); // A new tab starts at its top.
+    shownTab = tab;
     root.querySelectorAll(".outline").forEach(revealSelection);
     root.querySelectorAll(".inspector").forEach(revealFields);
     // The focus stays in the widget, or the next key would go to JupyterLab.
