@@ -197,3 +197,11 @@ def test_a_diagram_that_removes_an_adopted_gate_asks_about_its_price():
     do(designer, *next(each for each in buttons(designer, "set") if each[2] == "adopted"))
     do(designer, "set", *boxes(designer, "data-set")["Fixed cost a month (£)"], "0")
     assert designer.workflow == plain
+
+
+def test_a_person_is_asked_what_they_do():
+    designer = pasted("graph TD; a --> b")
+    assert "What does the person do?" not in shown(designer)
+    do(designer, "done_by", "a", "human")
+    assert "What does the person do?" in shown(designer)
+    assert ["done_by", "a", "approval"] in buttons(designer, "done_by")
