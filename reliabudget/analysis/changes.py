@@ -80,7 +80,7 @@ def changes(before: Workflow, after: Workflow) -> Iterator[str]:
     yield from (f"Removed {block.kind} {old_labels[at]}" for at, block in old.items() if at not in kept)
     if len(kept) < len(old) and before.adopted and after.monthly_cost == before.monthly_cost > 0:
         price = amount(after.monthly_cost, after.currency)
-        yield f"The fixed cost is still {price} a month, with the price of the options taken"
+        yield f"The fixed cost was left at {price} a month, with the price of the options taken"
     for address, block in new.items():
         if address not in was_at:
             around = f", around {plural(block.blocks_inside, 'block')}" if block.blocks_inside else ""

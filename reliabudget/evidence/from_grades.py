@@ -193,7 +193,7 @@ def _grade_check(found: _Measured, rows: pd.DataFrame, check: Check, flow: Workf
 
 def _in_words(each: Tries, noun: str, repeats: float) -> str:
     (hits, tries), separate = each.counts, round(each.worth(repeats))
-    worth = f", worth {number(separate)} separate" if separate < tries else ""
+    worth = f", as telling as {number(separate)} tasks tried once" if separate < tries else ""
     sample = f"{hits:,} of {plural(tries, noun, noun.replace('try', 'tries'))} on {plural(len(each.tries), 'task')}"
     return f"{percent(hits / tries)} ({sample}{worth})"
 

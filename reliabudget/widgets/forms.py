@@ -111,8 +111,9 @@ class Form(Generic[R]):
         self.refused.pop(key, None)
         if isinstance(value, str) and (unit := self._unit(key)):
             value = value.strip().removeprefix(unit).removesuffix(unit)
-        if key == "share" and re.fullmatch(r"\s*[1-9]\d*(\.\d+)?\s*", str(value)):
-            value = f"{value}%"  # No path among others has a share of 1 or more.
+        is_percent = key == "share" or (key == "target" and not re.fullmatch(r"1(\.0*)?", str(value).strip()))
+        if is_percent and re.fullmatch(r"\s*[1-9]\d*(\.\d+)?\s*", str(value)):
+            value = f"{value}%"  # No target, and no path among others, has a chance of 1 or more.
         for each, (typed, _) in {key: (value, ""), **self.refused}.items():
             try:
                 self.record = changed(self.record, each, typed)

@@ -175,3 +175,11 @@ def test_a_new_tab_starts_at_its_top(laptop):
     assert laptop.locator(".panel").bounding_box()["y"] < laptop.locator(".tabs").bounding_box()["y"]
     press(laptop, "Improve")
     assert laptop.locator(".panel").bounding_box()["y"] > laptop.locator(".tabs").bounding_box()["y"]
+
+
+def test_three_paths_stand_side_by_side_in_a_flow_with_no_scroll_of_its_own(laptop):
+    paths = [rb.Path(name, share=1 / 3, steps=TEN_BLOCKS.steps[:3]) for name in "abc"]
+    press(upload(laptop, rb.Workflow("Three", steps=[rb.Branch("Route", paths=paths)])), "Flow")
+    tops = [each.bounding_box()["y"] for each in laptop.locator(".flow-sides > *").all()]
+    assert tops == tops[:1] * 3
+    assert laptop.locator(".diagram").evaluate("(each) => each.scrollHeight <= each.clientHeight + 1")

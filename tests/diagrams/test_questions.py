@@ -193,7 +193,7 @@ def test_a_diagram_that_removes_an_adopted_gate_asks_about_its_price():
     )
     plain = pasted(text).workflow.replace(runs_per_month=100, currency="£")
     designer = pasted(text, rb.with_options(plain.replace(options=[check]), "Check"))
-    assert "still £800 a month" in shown(designer)
+    assert "left at £800 a month" in shown(designer)
     do(designer, *next(each for each in buttons(designer, "set") if each[2] == "adopted"))
     do(designer, "set", *boxes(designer, "data-set")["Fixed cost a month (£)"], "0")
     assert designer.workflow == plain

@@ -332,3 +332,26 @@ def test_blocks_that_are_equal_by_accident_change_alone():
     do(designer, "duplicate")
     do(designer, "set", "block", "name", "Polish")
     assert first(designer).groups == ((DRAFT,), (DRAFT, DRAFT.replace(name="Polish")))
+
+
+@pytest.mark.parametrize(
+    ("typed", "target"), [("92", 0.92), ("99.5", 0.995), ("0.9", 0.9), ("1", 0.95), ("100", 0.95)]
+)
+def test_a_target_is_a_bare_percentage_too(typed, target):
+    designer = selecting(DRAFT)
+    do(designer, "set", "design", "target", typed)
+    assert designer.workflow.target == target
+
+
+def test_load_against_no_retries_is_exact():
+    gate = rb.Gate("Check", catch=1, retries=1, steps=[DRAFT], fallback=[rb.Code("Else")])
+    designer = on_two_paths(rb.Code("Plain"), gate)
+    open_tab(designer, "risks", "cost")
+    assert re.findall(r"([\d.]+)×", shown(designer)) == ["1.2", "1"]
+
+
+def test_the_widest_ranges_are_named_whole():
+    step = rb.Model("Calculate the refund", p=0.8, systematic="30% to 80%")
+    designer = selecting(rb.Gate("Check", catch=0.9, steps=[step]))
+    open_tab(designer, "evidence")
+    assert "Calculate the refund\\nfailures that last" in str(designer._panel["charts"])

@@ -10,6 +10,8 @@ from reliabudget.views.charts import plot
 from reliabudget.views.charts.plot import DASHED, DOTTED, SOLID, Plot, Rows, category, layer, quantity, ranked
 from reliabudget.words import percent, short
 
+_LINE = 34  # The characters that a row's label has room for
+
 
 def _range_in_words(swing: Swing) -> str:
     ends = f"{percent(swing.low)} to {percent(swing.high)}"
@@ -18,11 +20,16 @@ def _range_in_words(swing: Swing) -> str:
     return f"{ends}, {OURS}" if swing.range_from == OURS else ends
 
 
+def _label(swing: Swing) -> list[str]:
+    """A field that does not fit beside the name has a line of its own."""
+    each = swing.input
+    parts = [short(" ".join(each.name.split()), _LINE), *([] if each.key == "p" else [each.label.lower()])]
+    return [*(parts if len(": ".join(parts)) > _LINE else [": ".join(parts)]), _range_in_words(swing)]
+
+
 def _bars(found: Sensitivity, rank: int, swing: Swing) -> Rows:
     each = swing.input
-    field = "" if each.key == "p" else f": {each.label.lower()}"
-    name = short(each.name, max(12, 34 - len(field))) + field
-    row: dict[str, Any] = {"row": ranked(rank, f"{' '.join(name.split())}\n{_range_in_words(swing)}")}
+    row: dict[str, Any] = {"row": ranked(rank, "\n".join(_label(swing)))}
     turn = ""
     if swing.break_even is not None:
         turn = f" The break-even is {rounded_to_pass(swing.break_even, swing.passes_above)}."
@@ -51,12 +58,13 @@ def tornado_plot(found: Sensitivity, ends: Ends, most: int = 8) -> Plot:
     }
     x_axis = {"format": ".6~p" if metric.unit == "chance" else ",.6~r", "tickCount": 5, **plot.SPACED_LABELS}
     x = quantity("x", title=metric.label, axis=x_axis, scale={"zero": False, "nice": False, "padding": 8})
-    two_lines = plot.ROW_NAMES | {"labelExpr": f"split({plot.UNRANKED}, '\\n')", "labelOffset": -6}
-    y = category("row", title=None, axis=two_lines, scale={"paddingInner": 0.45, "paddingOuter": 0.2})
+    lines = max((len(_label(each)) for each in moving[:most]), default=2)
+    names = plot.ROW_NAMES | {"labelExpr": f"split({plot.UNRANKED}, '\\n')", "labelOffset": 2 - 4 * lines}
+    y = category("row", title=None, axis=names, scale={"paddingInner": 0.45, "paddingOuter": 0.2})
     bar = {"x": x, "y": y, "x2": {"field": "from"}, "fill": category("colour", scale=None)}
     layers = [
         layer("bars", "bar", bar | plot.TIP),
         layer("rules", "rule", {"x": x} | plot.strokes(legend), strokeWidth=2),
     ]
     some = f", the widest {most} of {len(moving):,}" if len(moving) > most else ""
-    return Plot(f"Each number alone over its range{some}", layers, {"step": 32}, data, legend)
+    return Plot(f"Each number alone over its range{some}", layers, {"step": 4 + 14 * lines}, data, legend)

@@ -122,7 +122,10 @@ class Steps(Section):
         self.editor.replace_design(answers.with_irreversible(self.editor.flow, name, is_so))
 
     def on_cycle(self, address: list[int], kind: str) -> None:
-        self.editor.commit(answers.with_cycle_as(self.editor.flow, tuple(address), kind))
+        flow = self.editor.flow
+        for place in reversed(self.editor.copies(tuple(address))):
+            flow = answers.with_cycle_as(flow, place, kind)
+        self.editor.commit(flow)
 
     def on_add(self, what: str, gap: list[int] | None = None) -> None:
         self.editor.add(what, tuple(gap) if gap else None)

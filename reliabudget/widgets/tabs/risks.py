@@ -3,9 +3,10 @@
 from typing import Any
 
 from reliabudget.advice.findings import findings
+from reliabudget.analysis.outcomes import what_if
 from reliabudget.analysis.paths import by_path
 from reliabudget.design.blocks import Priced, Workflow
-from reliabudget.design.edits import walk
+from reliabudget.design.edits import Address, one_pass, walk, without_gates
 from reliabudget.model.simulation import loads, percentiles, quick_runs
 from reliabudget.views.charts import reliability
 from reliabudget.views.charts.plot import Plot
@@ -20,11 +21,21 @@ def _consistency(flow: Workflow) -> tuple[Plot, Plot]:
     return reliability.consistency_plot(flow), reliability.correlation_plot(flow)
 
 
+def _exact_calls(flow: Workflow, steps: list[Address]) -> dict[Address, float]:
+    """What each step would add to a run's cost at 1 more a call, which is its calls with no sampling noise."""
+    dearer = [(at, (step.replace(cost=step.cost + 1),)) for at, step, _ in one_pass(flow) if at in steps]
+    today, *rows = what_if(flow, dearer)
+    return {at: row["cost"] - today["cost"] for (at, _), row in zip(dearer, rows, strict=True)}
+
+
 def _simulated(flow: Workflow) -> dict[str, Any]:
     if not (runs := quick_runs(flow)):
         return {}
-    busiest = sorted(loads(flow, runs), key=lambda each: -each.mean_calls)[:8]
-    return {"runs": runs, "spread": percentiles(flow, runs), "load": busiest}
+    load = dict(zip((at for at, *_ in one_pass(flow)), loads(flow, runs), strict=True))
+    busiest = sorted(load, key=lambda at: -load[at].mean_calls)[:8]
+    calls, unretried = (_exact_calls(each, busiest) for each in (flow, without_gates(flow)))
+    rows = [(load[at], calls[at] / unretried[at] if unretried.get(at) else None) for at in busiest]
+    return {"runs": runs, "spread": percentiles(flow, runs), "load": rows}
 
 
 class Findings(Section):
