@@ -24,7 +24,7 @@ from reliabudget.design.blocks import (
 )
 from reliabudget.design.blocks.base import routes_in
 from reliabudget.design.differences import option_between
-from reliabudget.design.edits import Address, N, siblings, walk
+from reliabudget.design.edits import Address, N, copies, siblings, walk
 from reliabudget.design.options import few_names, merged
 from reliabudget.model.paths import MOST_ROUTES
 from reliabudget.words import named, percent, points, signed_amount
@@ -136,9 +136,15 @@ class Fix(Variant):
         """The names of the blocks that it changes."""
         return tuple(block.name for edit in self.edits for block in edit.old)
 
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        """The first block of each edit. Copies on several paths count once."""
+        places = copies(self.design) if len(self.edits) > 1 else {}
+        return [*{places.get(x.address, [x.address])[0]: x.old[0] for x in self.edits}.values()]
+
     @property
     def _subject(self) -> str:
-        blocks = [edit.old[0] for edit in self.edits]
+        blocks = self._blocks
         if len(blocks) > _MOST_IN_A_TITLE:
             return f"each of {_as_a_group(blocks)}"
         subject = self._first.subject if len(blocks) == 1 else ""
@@ -151,7 +157,7 @@ class Fix(Variant):
     @property
     def members(self) -> str:
         """The blocks of a group whose title only counts them."""
-        names = [edit.old[0].name for edit in self.edits]
+        names = [block.name for block in self._blocks]
         return f"They are {few_names(names, _MOST_MEMBERS)}." if len(names) > _MOST_IN_A_TITLE else ""
 
     @property

@@ -101,7 +101,7 @@ def test_a_pasted_diagram_is_answered_by_clicks_beside_its_budget_and_copied_bac
     diagram.fill((CASES / "typed-refund.md").read_text())
     press(laptop, "Open the diagram")
     laptop.evaluate("(root) => root.scrollIntoView()")
-    all_in_view(laptop.locator(".answer-row, .cycle, [data-chart=spend]"), 8)
+    all_in_view(laptop.locator(".answer-row, .cycle, [data-chart=spend]"), 9)
     refund = laptop.get_by_role("group", name="Issue refund")
     button(refund, "Code").click()
     refund.get_by_role("checkbox").click()

@@ -354,4 +354,4 @@ def test_the_widest_ranges_are_named_whole():
     step = rb.Model("Calculate the refund", p=0.8, systematic="30% to 80%")
     designer = selecting(rb.Gate("Check", catch=0.9, steps=[step]))
     open_tab(designer, "evidence")
-    assert "Calculate the refund\\nfailures that last" in str(designer._panel["charts"])
+    assert "Calculate the refund\\nfailures that last" in designer._panel["charts"]["tornado"]["data"]["bars"]
