@@ -285,13 +285,8 @@ def _notes(rates: list[Rate], release: ReleaseCheck) -> list[str]:
             "Some words could mean several outcomes, so some figures are bounds. Map them to be exact."
         )
     for rate in rates:
-        if (
-            rate.group == _SUCCESS
-            and rate.direction
-            and ends
-            and rate.low <= ends[1]
-            and ends[0] <= rate.high
-        ):
+        is_contradicted = rate.group == _SUCCESS and rate.direction
+        if is_contradicted and ends and rate.low <= ends[1] and ends[0] <= rate.high:
             shown = " to ".join(percents_apart(*ends))
             notes.append(
                 f"The runs fit the design's own range for success, {shown}, but not its stated figure."

@@ -39,11 +39,16 @@ def as_text(column: "pd.Series[Any]") -> "pd.Series[Any]":
     codes, found = _coded(column)
     spellings = pd.Index(found).astype(str)
     if spellings.str.contains(r"^ | $|^$|[^ -~]|\.0$").any():
-        spellings = spellings.str.replace("[\u00a0\u202f]", " ", regex=True).str.replace("\0", "").str.strip()
-        spellings = spellings.str.normalize("NFC").str.replace(r"^(\d+)\.0$", r"\1", regex=True)
-        merged, spellings = spellings.where(spellings != "").factorize()
-        codes = np.append(merged, -1)[codes]
+        merged, spellings = pd.Index([*map(_tidy, spellings.tolist())], dtype=str).factorize()
+        codes = np.append(merged, -1).astype(codes.dtype).take(codes)
     return pd.Series(pd.Categorical.from_codes(codes, spellings, validate=False), column.index)
+
+
+def _tidy(text: str) -> str | None:
+    text = unicodedata.normalize(
+        "NFC", text.replace("\u00a0", " ").replace("\u202f", " ").replace("\0", "").strip()
+    )
+    return (text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text) or None
 
 
 def _coded(column: "pd.Series[Any]") -> tuple[Any, Any]:

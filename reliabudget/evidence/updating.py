@@ -87,8 +87,6 @@ def _nearest(
         flow if abs(shortfall(flow)) < 1e-6 else raising(falling_root(lambda x: shortfall(raising(x)), 2))
     )
     scale = scale_for(design, chosen, wanted)
-    if (
-        shortfall(design, scale) < -MATCH
-    ):  # It escalates too many even so, since its checks catch the failures.
+    if shortfall(design, scale) < -MATCH:  # It still escalates too many, since its checks catch the failures.
         scale = falling_root(lambda x: shortfall(design, x), scale)
     return design, scale

@@ -81,8 +81,13 @@ def test_a_workbook_of_steps():
 
 @pytest.mark.parametrize("cost", ["$1,200.50", "1.200,5 €", "1\u00a0200,5", "1200.5"])
 def test_amounts_as_a_spreadsheet_shows_them(cost):
-    step = read(f"name;kind;cost;seconds\n;;$;s\nSave;code;{cost};2 s\n").steps[0]
+    step = read(f"name;kind;cost;seconds\nSave;code;{cost};2 s\n").steps[0]
     assert (step.cost, step.seconds) == (1200.5, 2)
+
+
+def test_a_row_of_units_is_refused_since_milliseconds_would_be_read_as_seconds():
+    with pytest.raises(InputError, match="row 2"):
+        read("name,kind,seconds\n,,ms\nSave,code,200\n")
 
 
 def test_other_columns_are_kept_in_the_note_and_named():

@@ -50,6 +50,7 @@ def test_the_interval_is_clopper_pearson_and_has_width_when_all_agree(runs_of, p
 
 
 @pytest.mark.parametrize(("a", "b", "tasks"), [(1, 1, 10), (0.3, 0.05, 20), (20, 1, 50), (0.5, 1, 300)])
+@pytest.mark.slow
 def test_the_interval_covers_the_truth(a, b, tasks):
     random, trials, covered = np.random.default_rng(0), np.full(tasks, 4), []
     for _ in range(500):
@@ -100,7 +101,9 @@ def test_the_curve_forecasts_only_beyond_the_trials(airline):
     assert curve["value"].iloc[-1] == approx(0.42**6)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 12))]
+)
 def test_pass_hat_never_rises_along_a_curve(runs_of, seed):
     random = np.random.default_rng(seed)
     trials = random.choice([2, 3, 6], 12, p=random.dirichlet([1, 1, 4]))

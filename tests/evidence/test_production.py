@@ -293,6 +293,14 @@ def test_a_year_in_a_column_of_its_own_orders_the_periods():
     assert list(rb.check(FLOW, against=log).periods) == ["2025 week 1", "2025 week 52", "2026 week 1"]
 
 
+@pytest.mark.parametrize(
+    ("days", "latest"), [([9, 1], "month 2"), (["2026-01-31", "2026-02-01"], "2026-02-01")]
+)
+def test_beside_a_month_days_are_periods_only_if_they_are_dates(days, latest):
+    log = pd.DataFrame({"month": [1, 2], "day": days, "runs": 100, "escalated": 6})
+    assert list(rb.check(FLOW, against=log).periods)[-1] == latest
+
+
 def test_runs_with_times_go_into_weeks_counted_back_from_the_last():
     times = pd.date_range("2026-01-01", periods=30 * 24, freq="h")
     log = pd.DataFrame({"when": times, "outcome": np.where(times >= "2026-01-24", "escalated", "done")})

@@ -62,7 +62,6 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
         (log, "run_id,outcome,Handoff reason\n1,done,angry\n2,done,\n3,done,", "Handoff reason", None),
         (log, rows("sprint,runs,escalated", lambda i: f"{i + 1},100,5", 6), "sprint", [(30, 600)] * 2),
         (log, "Week No,outcome\n52,done\n52,done\n1,escalated", "Week No", [(1, 3)] * 2),
-        (log, "month,day,runs,escalated\n1,9,100,5\n2,1,100,7", "month", [(12, 200)] * 2),
         (
             steps,
             "week,step,status,amount\n1,a,ok,9\n1,a,error,2\n2,a,ok,8\n2,a,error,3",

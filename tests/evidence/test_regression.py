@@ -40,6 +40,7 @@ def test_at_most_five_percent_false_alarms(tasks, old, new, k):
 
 
 @pytest.mark.parametrize("k", [1, 4])
+@pytest.mark.slow
 def test_the_detectable_drop_is_detected_four_times_in_five(k):
     random = np.random.default_rng(0)
     rates = random.beta(2, 0.7, 200)

@@ -253,6 +253,14 @@ def test_a_call_that_its_tool_marks_as_stopped_on_purpose_is_no_call(spans):
     assert counts(lines(*spans)) == {"ask": [1, 0]}
 
 
+def test_a_table_of_the_users_own_spans_is_read_by_the_same_rules():
+    table = """trace_id,span_id,parent_id,name,kind,status,events
+        t,1,,clerk,agent,error,
+        t,2,1,ask,tool,error,exception.type: GraphInterrupt
+        t,3,1,ask,tool,error,"""
+    assert counts(table.encode()) == {"ask": [1, 1]}
+
+
 def model_span(number, parent, start, end, failed=False, **attributes):
     times = {"startTimeUnixNano": start, "endTimeUnixNano": end}
     return otlp_span(number, parent, "chat", "LLM", failed, **attributes) | times

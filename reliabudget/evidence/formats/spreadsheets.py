@@ -22,7 +22,6 @@ MOST_ROWS_ABOVE_HEADER = 50
 MOST_COLUMNS = 2_000
 
 _NO_DATA = ("```", "# ")
-_UNIT = r"[-–%$€£]|USD|EUR|m?s|seconds|min|minutes|\(.*\)|\[.*\]"
 _TOO_WIDE = "has more cells than the header. Quote text that has a separator in it."
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -73,24 +72,19 @@ def _check_width(name: str, columns: int) -> None:
 
 
 def _data_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows less gaps, comments, code fences, footnotes, a row of units, and the headers of joined files."""
+    """The rows less gaps, comments, code fences, footnotes, and the headers of joined files."""
     known = [(heading, column) for heading, column in table.items() if column.dtype == "category"]
     if not known or table.empty:
         return table
     filled: Any = np.sum([column.notna() for _, column in known], axis=0, dtype=np.int16)
     skip = np.all([column == heading for heading, column in known], axis=0)
-    sparse = with_text(table.loc[filled <= 1])
-    cells = sparse.notna().sum(axis=1)
-    is_remark = np.any([each.str.startswith(_NO_DATA, na=False) for _, each in sparse.items()], axis=0)
-    is_footnote = sparse.index > table.index[filled > 0].max()
-    skip[filled <= 1] |= (cells == 0) | ((cells == 1) & (is_remark | is_footnote))
-    if skip.any():
-        table = table[~skip]
-    if len(table) > 1 and all(
-        re.fullmatch(_UNIT, cell) for cell in with_text(table.head(1)).iloc[0].dropna()
-    ):
-        return table.iloc[1:]
-    return table
+    if (is_sparse := filled <= 1).any():
+        sparse = with_text(table.loc[is_sparse])
+        cells = sparse.notna().sum(axis=1)
+        is_remark = np.any([each.str.startswith(_NO_DATA, na=False) for _, each in sparse.items()], axis=0)
+        is_footnote = sparse.index > table.index[filled > 0].max()
+        skip[is_sparse] |= (cells == 0) | ((cells == 1) & (is_remark | is_footnote))
+    return table[~skip] if skip.any() else table
 
 
 class _Watched(io.BytesIO):

@@ -105,6 +105,7 @@ def _arrange(table: Table, columns: Columns, options: Options) -> None:
     free = [heading for heading in table.headings if heading not in taken]
     words, found = _USUAL | _mapped(options), {}
     found["period"] = [heading for heading in free if periods.are_dates(table.spellings(heading))]
+    columns.get("period", []).sort(key=lambda heading: not periods.are_dates(table.spellings(heading)))
     if "outcome" not in columns:
         found["count"] = [heading for heading in free if column_key(heading) == "total"]
         found["outcomes"] = [
@@ -141,7 +142,7 @@ LOG = Kind(
         "run": Role("the run's id", "run_id run trace_id"),
         "period": Role(
             "the date or period",
-            "period date timestamp datetime created_at started_at start_time week_start week day month quarter",
+            "period date timestamp datetime created_at started_at start_time week_start week month day quarter",
         ),
         "year": Role("the period's year", "year"),
         "version": Role(
@@ -172,8 +173,8 @@ def read_log(source: Any, *, filename: str | None = None, **options: Any) -> Out
             f"with the {quoted(cells.headings['run'])} of an earlier one counted again. Keep one row a run."
         )
         cells.notes.extend(counted(int(cells.frame["run"].dropna().duplicated().sum()), "row", fate))
-    if "period" not in options:
-        periods.ask_about(cells, is_counted=by_columns or "count" in cells.frame)
+    if "period" not in {*options, *cells.headings}:
+        periods.ask_about(cells, LOG, is_counted=by_columns or "count" in cells.frame)
     cells = periods.of_latest_version(periods.with_years(tally(cells, ["run"])))
     meanings = _meanings(cells, _USUAL | mapped)
     rows = _runs_by_column(cells, meanings) if by_columns else _runs_by_row(cells, meanings)

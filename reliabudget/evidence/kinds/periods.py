@@ -12,15 +12,16 @@ import pandas as pd
 from reliabudget.design.errors import quoted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Question
-from reliabudget.evidence.reader.unused import telling_columns
-from reliabudget.evidence.text import column_key, words_of
+from reliabudget.evidence.reader.roles import Kind
+from reliabudget.evidence.reader.unused import count_up, question, telling_columns
+from reliabudget.evidence.text import words_of
 
 MOST_PERIODS = 999
 # Days are periods of their own in a log that is this short, or this busy. Otherwise they are too small to judge.
 _FEW_DAYS, _RUNS_A_DAY = 14, 1_000
 
 _MONTHS = [name.lower() for name in calendar.month_abbr[1:]]
-_UNIT = r"^(iso |calendar )?(period|quarter|month|week|wk|day)\b"
+_UNIT = r"(iso |calendar )?(period|quarter|month|week|wk|day)\b"
 _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?|20\d{6}$"
 _YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
 _SPELT = r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9}\.? \d\d?,? \d{4}"
@@ -33,24 +34,14 @@ def are_dates(spellings: Sequence[str]) -> bool:
     return bool(spellings) and all(is_date(each) and not each.isdigit() for each in spellings)
 
 
-def ask_about(cells: Cells, is_counted: bool) -> None:
-    """A column that may be the period, or the month that its days are in, could hide a bad latest one."""
-    has_days = column_key(cells.headings.get("period")) == "day"
-    numbered = [*filter(None, telling_columns(cells))] if is_counted else []
-    for heading in cells.unused if has_days or "period" not in cells.frame else ():
+def ask_about(cells: Cells, kind: Kind, is_counted: bool) -> None:
+    """A column that may be the period, by its heading or by numbering rows of counts, could hide a bad week."""
+    for heading in filter(None, cells.unused):
         labels = cells.table.spellings(heading)
-        if has_days:
-            may_be = column_key(heading) == "month" and not are_dates(
-                cells.frame["period"].cat.categories.tolist()
-            )
-        else:
-            numbers = sorted(int(x[1]) for label in labels if (x := re.fullmatch(r"\D*(\d{1,9})", label)))
-            go_up_by_one = len(numbers) == len(labels) and {*np.diff(numbers)} == {1}
-            may_be = bool(re.search(_UNIT, words_of(heading))) or (go_up_by_one and heading in numbered)
-        if may_be and len(labels) > 1:
-            text = f"{cells.table.name}, column {quoted(heading)}: it may be the period. What does it hold?"
-            ignore = Answer("No bearing on the result", {"ignore": [heading]})
-            raise Question(text, heading, [Answer("It holds the period", {"period": heading}), ignore])
+        is_numbered = count_up(sorted((re.sub(r"^\D+", "", x) for x in labels), key=lambda x: (len(x), x)))
+        may_number = is_counted and is_numbered and heading in telling_columns(cells)
+        if may_number or (len(labels) > 1 and re.match(_UNIT, words_of(heading))):
+            raise question(cells, kind, [heading], "it may be the period.", ["period"])
 
 
 def with_years(cells: Cells) -> Cells:

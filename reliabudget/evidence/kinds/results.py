@@ -17,7 +17,7 @@ from reliabudget.evidence.runs import Runs
 from reliabudget.evidence.scores import Grade
 from reliabudget.progress import Progress
 
-_CATEGORIES = np.array(["", "uncategorised", "partial score", "errored", "unscored"])  # By `Grade`
+_CATEGORIES = np.array(["", "uncategorised", "partial score", "errored", "unscored"], object)  # By `Grade`
 
 
 class SeveralSystems(InputError):
@@ -143,9 +143,9 @@ def _runs(rows: pd.DataFrame, name: str, system: dict[str, str], drop: bool, rea
 
 def _failures(rows: pd.DataFrame) -> pd.DataFrame:
     """The failures in each category, most first. One with no category goes by its grade."""
-    categories = rows.reindex(columns=["category"])["category"].astype("category")
-    sums = rows.groupby([categories, "grade"], observed=True, dropna=False)["trials"].sum().reset_index()
-    names = sums["category"].astype(object).where(sums["category"].notna(), _CATEGORIES[sums["grade"]])
-    table = sums["trials"].groupby(names).sum().reset_index(name="failures")
+    names = _CATEGORIES[rows["grade"]]
+    if "category" in rows:
+        names = np.where(rows["category"].isna(), names, rows["category"].astype(object))
+    table = rows["trials"].groupby(names).sum().rename_axis("category").reset_index(name="failures")
     table = table.sort_values("failures", ascending=False, kind="stable", ignore_index=True)
     return table.assign(share=table["failures"] / table["failures"].sum())

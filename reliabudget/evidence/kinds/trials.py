@@ -213,9 +213,7 @@ def _policy(cells: Cells, grades: Any) -> dict[str, Any]:
     if "compliant" in cells.frame:
         policy = cells.read("compliant", grade)
         return {"graded": policy <= Grade.PARTIAL, "complied": (policy == Grade.PASSED) & ~violated}
-    finished = (
-        grades <= Grade.PARTIAL
-    )  # A trial that broke off shows no violation only because nobody looked.
+    finished = grades <= Grade.PARTIAL  # One that broke off shows no violation only because nobody looked.
     return {"graded": finished | violated, "complied": finished & ~violated}
 
 

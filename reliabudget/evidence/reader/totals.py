@@ -30,9 +30,8 @@ def ask_about(cells: Cells, kind: "Kind") -> None:
     labels = [cells.frame[role] for role in cells.all_of(*kind.groups)]
     if not numbers.empty:
         labels += [cells.table.text(heading) for heading in cells.unused[:1] if heading]
-    found = [
-        *_by_label(labels + [cells.frame[role] for role in cells.all_of(kind.verdicts[0])], numbers.empty)
-    ]
+    verdicts = [cells.frame[role] for role in cells.all_of(kind.verdicts[0])]
+    found = list(_by_label(labels + verdicts, numbers.empty))
     found += _mean_of_passes(cells, kind) if numbers.empty else _by_sums(cells, kind, numbers, labels)
     if found:
         raise Question(

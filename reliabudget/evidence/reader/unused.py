@@ -43,7 +43,7 @@ def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
     candidates = own + faults if options.get(kind.verdicts[0]) else list(spellings)
     if verdicts and (rivals := [x for x in candidates if _is_rival(cells, kind, x, spellings[x])]):
         doubt = f"it may be a verdict too, and differs from {quoted(cells.headings[verdicts[0]])}."
-        raise _question(
+        raise question(
             cells, kind, rivals, doubt, kind.verdicts[1:] if rivals[0] in own + faults else kind.verdicts
         )
     candidates = telling if kind.verdicts[0] in cells.headings else list(spellings)  # A column an outcome
@@ -54,9 +54,9 @@ def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
         counts = [each for each in counts if each in own or _COUNT_HEADING.search(words_of(each))]
     if counts:
         roles = [role for role in kind.counts[1:] if kind.roles[role].several and role in cells.headings]
-        if _count_up(spellings[counts[0]]) and kind.groups[0] not in cells.headings:
+        if count_up(spellings[counts[0]]) and kind.groups[0] not in cells.headings:
             roles.append(kind.groups[0])
-        raise _question(cells, kind, counts, "its numbers may be counts.", [kind.counts[0], *roles])
+        raise question(cells, kind, counts, "its numbers may be counts.", [kind.counts[0], *roles])
 
 
 def telling_columns(cells: Cells, is_summary: bool = False) -> list[str]:
@@ -87,7 +87,7 @@ def _names_a_fault(heading: str, kind: "Kind") -> bool:
     return not is_measure(heading) and any(word in kind.faults for word in words_of(heading).split())
 
 
-def _question(cells: Cells, kind: "Kind", headings: list[str], doubt: str, roles: Sequence[str]) -> Question:
+def question(cells: Cells, kind: "Kind", headings: list[str], doubt: str, roles: Sequence[str]) -> Question:
     """About the first of some columns. It may replace the main verdict or count, or join another role."""
     heading, answers = headings[0], []
     for role in roles:
@@ -147,14 +147,14 @@ def _tells_more(cells: Cells, heading: str, verdicts: list[str]) -> bool:
     return bool(GRADE_HEADING.search(column_key(heading)) and fails_more.any())
 
 
-def _count_up(numbers: list[str]) -> bool:
+def count_up(numbers: list[str]) -> bool:
     return len(numbers) > 1 and all(a.isdecimal() and b == str(int(a) + 1) for a, b in pairwise(numbers))
 
 
 def _are_counts(heading: str, spellings: list[str], is_summary: bool = False) -> bool:
     """Mostly whole numbers, and not only 0 and 1. Those that only ever go up by one number the rows."""
     numbers = [each for each in spellings if is_count(each) or each in ("0", "1")]
-    if len(numbers) >= (_FEWEST_IDS if column_key(heading) else 2) and _count_up(numbers):
+    if len(numbers) >= (_FEWEST_IDS if column_key(heading) else 2) and count_up(numbers):
         return False
     if is_summary:  # Shares and rounded counts, such as 97% and 9.7k, weigh rows too.
         numbers = [each for each in spellings if re.fullmatch(r"\d[\d.,' ]*[%kKM]?", each)]
