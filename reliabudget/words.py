@@ -120,6 +120,6 @@ def short(name: str, longest: int = 60) -> str:
     return name if len(name) <= longest else f"{name[: longest - 1].rstrip()}…"
 
 
-def named(name: str) -> str:
+def named(name: str, longest: int = 60) -> str:
     """In quotes. Any within it, as a suggestion kept as an option has, become single."""
-    return f"“{short(name).replace('“', '‘').replace('”', '’')}”"
+    return f"“{short(name, longest).replace('“', '‘').replace('”', '’')}”"

@@ -130,7 +130,7 @@ class Combination(Variant):
 
     @property
     def in_words(self) -> str:
-        return listed([*map(named, self.options)]) or "no option"
+        return listed([named(name, 120) for name in self.options]) or "no option"
 
 
 V = TypeVar("V", bound=Variant)

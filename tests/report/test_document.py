@@ -164,6 +164,8 @@ def test_a_kept_suggestion_is_named_by_its_steps_and_is_not_suggested_again():
     assert "from Read to Send" in together.option.name
     assert halve.option.name.endswith("Read, Draft and Send (a what-if)")
     report = Report(flow.replace(options=[together.option, halve.option]))
+    assert halve.option.name in report.first_page
+    assert together.option.name in rb.plan(flow.replace(options=[together.option])).summary
     titles = re.findall("<summary><b>(.*?)</b>", report.html)
     assert titles and titles == [fix.title for fix in fixes.values()]
     assert f"That is the option “{halve.option.name}”" in report.text

@@ -28,7 +28,7 @@ def taking(names: Names) -> str:
     """Too many or too long to read in a sentence, they are counted. The page lists them beside it."""
     if len(names) > _MOST_IN_A_HEADLINE or (len(names) > 1 and len("".join(names)) > _LONGEST_IN_A_HEADLINE):
         return plural(len(names), "option")
-    return listed([*map(named, names)]) or "no option"
+    return listed([named(name, 120) for name in names]) or "no option"
 
 
 def _design(each: Combination) -> str:
