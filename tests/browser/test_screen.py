@@ -27,6 +27,9 @@ TEN_BLOCKS = rb.Workflow(
 OVERFLOWING = """(root) => [...root.querySelectorAll(".verdict :is(.sentence, .gauge, .notes)")]
   .filter((each) => each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1)
   .map((each) => each.className)"""
+HIDDEN_OF_THE_TAB = """(root) =>
+  root.querySelector(".top").getBoundingClientRect().bottom
+  - root.querySelector(".panel").getBoundingClientRect().top"""
 UNCOVERED = """(each) => {
   const { x, y, width, height } = each.getBoundingClientRect();
   return each.contains(document.elementFromPoint(x + width / 2, y + height / 2));
@@ -172,14 +175,16 @@ def test_the_app_follows_a_dark_theme(phone):
 def test_a_new_tab_starts_at_its_top(laptop):
     press(upload(laptop, TEN_BLOCKS), "Evidence")
     laptop.locator(".chances > div").last.evaluate("(each) => each.scrollIntoView()")
-    assert laptop.locator(".panel").bounding_box()["y"] < laptop.locator(".tabs").bounding_box()["y"]
+    assert laptop.evaluate(HIDDEN_OF_THE_TAB) > 10
     press(laptop, "Improve")
-    assert laptop.locator(".panel").bounding_box()["y"] > laptop.locator(".tabs").bounding_box()["y"]
+    assert laptop.evaluate(HIDDEN_OF_THE_TAB) < 1
 
 
-def test_three_paths_stand_side_by_side_in_a_flow_with_no_scroll_of_its_own(laptop):
+def test_three_paths_stand_side_by_side_in_a_flow_with_no_scroll_of_its_own(page):
     paths = [rb.Path(name, share=1 / 3, steps=TEN_BLOCKS.steps[:3]) for name in "abc"]
-    press(upload(laptop, rb.Workflow("Three", steps=[rb.Branch("Route", paths=paths)])), "Flow")
-    tops = [each.bounding_box()["y"] for each in laptop.locator(".flow-sides > *").all()]
+    page.set_viewport_size({"width": 1366, "height": 768})
+    designer = hosted(page, rb.Designer(rb.Workflow(steps=[rb.Branch("Route", paths=paths)])))
+    press(designer, "Flow")
+    tops = [each.bounding_box()["y"] for each in designer.locator(".flow-sides > *").all()]
     assert tops == tops[:1] * 3
-    assert laptop.locator(".diagram").evaluate("(each) => each.scrollHeight <= each.clientHeight + 1")
+    assert designer.locator(".diagram").evaluate("(each) => each.scrollHeight <= each.clientHeight + 1")
