@@ -26,6 +26,20 @@ def test_the_command_reads_a_tools_spans(name):
     assert re.search(r"4 +1 +refund", result.output)
 
 
+def test_the_production_check_takes_a_tools_spans_as_its_steps(tmp_path):
+    rb.save(rb.Workflow(target=0.5, steps=[rb.Code("refund", p=0.75)]), tmp_path / "flow.yaml")
+    (tmp_path / "log.csv").write_text("outcome,count\nfinished,75\nescalated,25\n")
+    files = (
+        tmp_path / "flow.yaml",
+        "--against",
+        tmp_path / "log.csv",
+        "--steps",
+        EXPORTS / "otlp_tool_status.json",
+    )
+    [step] = json.loads(CliRunner().invoke(commands, ["check", *map(str, files), "--json"]).stdout)["steps"]
+    assert (step["calls"], step["failures"]) == (4, 1)
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_file_is_read_right(name):
     expected = EXPECTED[name]

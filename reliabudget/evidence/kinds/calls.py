@@ -105,7 +105,8 @@ def read_calls(
     kind = STEPS if needs_status else replace(STEPS, needs=STEPS.needs[:1])
     table = _with_spans(open_table(kind, source, filename, options, progress).whole())
     if table.calls:
-        fields = {role: "".join(as_list(options[role])[:1]) for role in options if role in STEPS.roles}
+        roles = options.keys() - {"totals", "ignore"}  # Those two settle questions, which spans never raise.
+        fields = {role: "".join(as_list(options[role])[:1]) for role in roles}
         frame, runs, notes = _as_frame(table.calls(fields))
     elif table.shape == "results":
         raise InputError(f"{table.name} holds no calls. {STEPS.shape}")
