@@ -77,7 +77,5 @@ if __name__ == "__main__":
         shapes = [(1_000, False), (100_000, False), (100_000, True)]
         rows = [measure(Path(folder) / "runs.csv", *shape) for shape in shapes]
     print(
-        markdown_table(
-            ["Tasks", "Columns", "`read_runs`", "pandas", "Ratio", "Floor", "Peak memory"], rows
-        )
+        markdown_table(["Tasks", "Columns", "`read_runs`", "pandas", "Ratio", "Floor", "Peak memory"], rows)
     )

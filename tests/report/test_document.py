@@ -409,3 +409,12 @@ def test_the_only_sentence_on_what_it_does_is_the_one_that_share_asks_for():
     assert "The report opens with this" in driving.shown(designer)
     do(designer, "set", "design", "description", "Answers email.")
     assert "Answers email." in Report(designer.workflow).first_page
+
+
+def test_a_graded_number_is_put_down_to_its_grades_and_not_to_the_old_source(tmp_path):
+    flow = rb.Workflow(steps=[rb.Model("Read", p=0.9, source="a hunch")])
+    grades = rb.read_grades(b"task,block,correct\nA,Read,yes\nB,Read,no\n", filename="grades.csv")
+    rb.save_report(rb.fill_steps(flow, grades).workflow, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Measured: grades.csv" in page
+    assert "Measured: a hunch" not in page
