@@ -208,9 +208,16 @@ def test_a_file_that_was_cut_short_says_so(page, tmp_path):
 
 
 def test_progress_shows_before_any_part_has_come(page, host):
-    page.route("**/parts/*", lambda route: None)
+    held = []
+    page.route("**/parts/*", lambda route: held.append(route))
     page.goto(host.url, wait_until="domcontentloaded")
     expect(page.get_by_role("progressbar")).to_be_visible()
+    while len(held) < len([*(host.folder / "parts").iterdir()]):
+        page.wait_for_timeout(50)
+    for route in held:
+        route.continue_()
+    settled(page.locator(".rb.live").first)
+    expect(page.get_by_role("progressbar")).to_be_hidden()
 
 
 @in_firefox_too
