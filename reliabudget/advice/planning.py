@@ -95,7 +95,8 @@ class Plan(Summarised):
         if not choice.options:
             return f"Take no option. The design passes as it is, and is the cheapest that does: {figures}."
         today = self._figures(self.combinations[0])
-        return f"The cheapest design that passes takes {choice.in_words}: {figures}. Today: {today}."
+        now = "As planned" if self.design.adopted else "Today"
+        return f"The cheapest design that passes takes {choice.in_words}: {figures}. {now}: {today}."
 
     @cached_property
     def candidate(self) -> Candidate:

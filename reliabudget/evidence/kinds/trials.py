@@ -12,7 +12,7 @@ from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, read_cells
 from reliabudget.evidence.reader.tally import tally
-from reliabudget.evidence.reader.unused import GRADE_HEADING, telling_columns
+from reliabudget.evidence.reader.unused import GRADE_HEADING, MOST_RATINGS, telling_columns
 from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
 from reliabudget.evidence.text import column_key
 
@@ -22,7 +22,6 @@ PERTURBATION = "perturbation perturbation_level"
 FAULT_RATE = "fault_rate fault_level"
 
 _STATUSES = ("status", "result", "outcome")
-_MOST_RATINGS = 5
 
 Systems = dict[str, tuple[int, dict[str, str]]]  # By label: its number, and its value in each column
 
@@ -174,7 +173,7 @@ def _check_status_is_a_grade(cells: Cells) -> None:
     if not grades and Grade.FAILED not in (
         found := cells.grades("success")
     ):  # Another column may hold those.
-        most = np.inf if (found == Grade.PASSED).all() else _MOST_RATINGS
+        most = np.inf if (found == Grade.PASSED).all() else MOST_RATINGS
         grades = [each for each in telling_columns(cells) if 1 < len(cells.table.spellings(each)) <= most]
     if grades:
         answers = [

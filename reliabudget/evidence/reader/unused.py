@@ -28,7 +28,8 @@ _OF_ONE_RUN = re.compile(
     r"input|output|answer|expected|prediction|target"
 )
 _COUNT_HEADING = re.compile(r"\b(total|count|n|num|number|volume|runs|requests|calls|tickets)\b")
-_FEWEST_IDS, _MOST_SUMMARY_ROWS = 5, 10_000
+_RATING_HEADING = re.compile(r"(.* )?(rating|grade|verdict|feedback|quality|review|audit|judge?ment)")
+_FEWEST_IDS, MOST_RATINGS, _MOST_SUMMARY_ROWS = 5, 5, 10_000
 
 
 def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
@@ -109,7 +110,7 @@ def _has_ids(cells: Cells) -> bool:
 def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) -> bool:
     """Whether a column holds verdicts, or messages under the name of a fault, that the table's own do not tell."""
     verdicts = cells.all_of(*kind.verdicts)
-    if _are_verdicts(spellings, kind.words):
+    if _are_verdicts(spellings, kind.words) or _are_ratings(heading, spellings):
         return len(cells.all_of(kind.verdicts[0])) > 1 or _tells_more(cells, heading, verdicts)
     is_named_so = column_key(heading) in kind.faults
     if _are_counts(heading, spellings) if is_named_so else not _names_a_fault(heading, kind):
@@ -132,6 +133,12 @@ def _are_verdicts(spellings: list[str], words: Collection[str]) -> bool:
     ]
     are_words = all(len(each) > 1 and pd.isna(amount(each)) for each in others)
     return bool(filled) and are_words and 2 * len(others) <= len(filled)
+
+
+def _are_ratings(heading: str, spellings: list[str]) -> bool:
+    """A few words of any kind, such as good and bad, under a heading that says that they judge."""
+    are_few_words = 1 < len(spellings) <= MOST_RATINGS and all(pd.isna(amount(each)) for each in spellings)
+    return are_few_words and bool(_RATING_HEADING.fullmatch(words_of(heading)))
 
 
 def _tells_more(cells: Cells, heading: str, verdicts: list[str]) -> bool:
