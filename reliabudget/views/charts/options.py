@@ -9,6 +9,7 @@ from reliabudget.words import amount, percent
 _MOST_POINTS = 600
 _DOT = {"colour": GREEN, "shape": "circle"}
 _CROSS = {"colour": GREY, "shape": "M-.9,-.6l.3,-.3 1.5,1.5-.3,.3zM.6,-.9l.3,.3-1.5,1.5-.3,-.3z"}
+_EASY_TO_CLICK: Spec = {"stroke": "transparent", "strokeWidth": 10, "cursor": "pointer"}
 _LEGEND = ("Passes (dot)", GREEN, None), ("Does not (cross)", GREY, None), ("Frontier", BLUE, plot.SOLID)
 
 
@@ -24,7 +25,7 @@ def _layers(x_title: str) -> list[Spec]:
         layer("frontier", "circle", place, size=150, color=BLUE, opacity=0.45),
         layer("marked", "point", place, size=230, color=plot.INK, opacity=1, strokeWidth=1.5),
         layer("marked", "text", place | plot.LABEL, dy={"expr": "datum.dy"}, fontWeight="bold"),
-        layer("points", "point", place | look, size=55, filled=True, opacity=0.85, cursor="pointer"),
+        layer("points", "point", place | look, size=55, filled=True, opacity=0.85, **_EASY_TO_CLICK),
     ]
 
 
