@@ -3,13 +3,24 @@
 import pytest
 
 from reliabudget.analysis.result import evaluate
-from reliabudget.design.blocks import OUTCOMES
+from reliabudget.design.blocks import OUTCOMES, Code, Gate
 from tests.random_workflows import GATED, random_workflow
 from tests.storm_model import prism_program, storm_figures
 from tests.worked_cases import CASES, design_of, expected_of
 
+
+def retried_with_a_send(flow):
+    """Few random designs retry something that cannot be undone."""
+    send = Code("Send", p=0.9, irreversible=True, idempotent=0.3)
+    gate = Gate("Around", catch=0.7, false_alarm=0.1, steps=[*flow.steps, send])
+    return flow.replace(name=f"{flow.name}, retried", steps=[gate])
+
+
 CORE = [case for case in CASES if case.parent.name == "core"]
 DRAWN = [random_workflow(seed, kinds=GATED, correlation=0, depth=2) for seed in range(60)]
+DRAWN += [
+    retried_with_a_send(random_workflow(seed, kinds=GATED, correlation=0, depth=0)) for seed in range(12)
+]
 # Storm's states multiply with nesting, and the largest of these would take it minutes.
 FLOWS = [flow for flow in DRAWN if prism_program(flow).count("\n") < 130]
 
