@@ -70,7 +70,7 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
             [(5, 22), (2, 4)],
         ),
         (runs, "task,success,attempt 2,attempt 3\na,1,0,0\nb,1,1,0", "success", [(3, 6), (1, 4), (1, 4)]),
-        (runs, "id,result,rating\na,ok,good\nb,ok,bad\nc,error,", "rating", None),
+        (runs, "id,result,rating\na,ok,good\nb,ok,bad\nc,error,", "result", None),
         (runs, "id,status,quality\na,ok,0.2\nb,ok,0.9", "status", [(0, 2), (2, 2)]),
         (grades, "task,block,correct\n1,A,✓\n2,A,–\n1,B,yes\n2,B,no", "correct", [(2, 4), (2, 3)]),
         (runs, "task,passed,Anzahl\na,yes,2\na,no,8", "Anzahl", [(2, 10), (1, 2)]),

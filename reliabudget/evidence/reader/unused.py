@@ -110,7 +110,8 @@ def _has_ids(cells: Cells) -> bool:
 def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) -> bool:
     """Whether a column holds verdicts, or messages under the name of a fault, that the table's own do not tell."""
     verdicts = cells.all_of(*kind.verdicts)
-    if _are_verdicts(spellings, kind.words) or _are_ratings(heading, spellings):
+    # In a log, a run that finished has no grade, so ratings may be the only word on it.
+    if _are_verdicts(spellings, kind.words) or (kind.key == "log" and _are_ratings(heading, spellings)):
         return len(cells.all_of(kind.verdicts[0])) > 1 or _tells_more(cells, heading, verdicts)
     is_named_so = column_key(heading) in kind.faults
     if _are_counts(heading, spellings) if is_named_so else not _names_a_fault(heading, kind):
