@@ -67,3 +67,14 @@ def test_a_designs_own_diagram_changes_no_figure(name):
     before, after = (rb.evaluate(each) for each in (flow, followed(flow, read(rb.to_mermaid(flow)))))
     for key in ("success", "escalated", "wrong_action", "cost"):
         assert getattr(after, key) == pytest.approx(getattr(before, key))
+
+
+def test_a_hand_off_inside_a_cycle_keeps_its_place_when_a_step_is_added():
+    paths = [
+        rb.Path("Usual", share=0.9, steps=[rb.Model("Draft", p=0.8)]),
+        rb.Path("Unreadable", share=0.1, steps=[rb.Handoff("To a clerk")]),
+    ]
+    gate = rb.Gate("Valid", catch=0.9, steps=[rb.Branch("Route", paths=paths)])
+    flow = rb.Workflow(steps=[gate, rb.Code("Send")])
+    edited = rb.to_mermaid(flow).replace("__start__ --> ", "__start__ --> Greet --> ")
+    assert followed(flow, read(edited)).steps == (rb.Model("Greet", p=0.95), *flow.steps)

@@ -135,7 +135,9 @@ def random_blocks(rng, names, depth, least=1):
             )
         if kind == 5:
             return rb.Parallel(name, lanes=[rb.Lane(f"l{i}", steps=inner()) for i in ways])
-        return rb.ForEach(name, items=2, steps=inner()) if kind == 6 else rb.Model(name, p=0.9)
+        if kind == 6:
+            return rb.ForEach(name, items=2, steps=inner())
+        return rb.Handoff(name) if rng.random() < 0.15 else rb.Model(name, p=0.9)
 
     return [block() for _ in range(rng.randint(least, 2))]
 

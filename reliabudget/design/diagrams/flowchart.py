@@ -9,6 +9,7 @@ from collections import Counter
 from itertools import product
 from typing import NamedTuple
 
+from reliabudget.design.blocks import Handoff
 from reliabudget.design.errors import InputError, quoted
 from reliabudget.words import listed, short
 
@@ -54,6 +55,7 @@ _TEXTLESS = (
 class Vertex(NamedTuple):
     lines: tuple[str, ...]  # Its text, which a mere junction lacks
     is_diamond: bool = False
+    is_handoff: bool = False  # Only our own small print says so
 
 
 class Arrow(NamedTuple):
@@ -202,8 +204,8 @@ class _Parser:
         return None
 
     def connect(self, sources: list[str], targets: list[str], link: re.Match[str]) -> None:
-        if link["line"].startswith("~"):  # It is invisible, and only moves nodes on the page.
-            return
+        if link["line"].startswith("~"):  # An invisible link only moves nodes, or keeps a hand-off's place.
+            sources = [id for id in sources if id in self.chart.nodes and self.chart.nodes[id].is_handoff]
         label, is_dotted = " ".join(_lines(link["label"] or "")), "." in link["line"]
         for source, target in product(sources, targets):
             self.chart.arrows.append(Arrow(source, target, label, is_dotted))
@@ -227,10 +229,10 @@ class _Parser:
         if fields := self.take(r"""@\{((?:"[^"]*"|[^"}])*+)\}"""):
             shape, label = _field(fields[1], "shape") or shape, _field(fields[1], "label") or label
         if name not in self.link_ids:
-            lines, is_diamond = self.chart.nodes.get(name, Vertex((short(name, _LONGEST_NAME),)))
+            lines, is_diamond, is_handoff = self.chart.nodes.get(name, Vertex((short(name, _LONGEST_NAME),)))
             if label is not None or shape in _TEXTLESS:
-                lines = _lines(label or "")
-            self.chart.nodes[name] = Vertex(lines, shape in _DIAMONDS if shape else is_diamond)
+                lines, is_handoff = _lines(label or ""), SMALL_PRINT + Handoff.title in (label or "")
+            self.chart.nodes[name] = Vertex(lines, shape in _DIAMONDS if shape else is_diamond, is_handoff)
             self.mention(name)
         if len(self.chart.nodes) > MOST_NODES:
             raise _too_big(f"{MOST_NODES} nodes")

@@ -31,6 +31,7 @@ class _End(NamedTuple):
     source: int
     label: str = ""
     rank: int = 0
+    line: str = "-->"
 
 
 def _escaped(text: str) -> str:
@@ -83,8 +84,8 @@ class _Writer:
                 label = _label(part.name, f"{percent(part.share)} of runs") if isinstance(part, Path) else ""
                 ends += self.sequence([_End(fork, label, i)], part.steps, (*at, i))
             return ends
-        step = self.node(ends, f"[{text}]")
-        return [] if isinstance(block, Handoff) else [_End(step)]
+        # No run goes on from a hand-off. An invisible link says where it stands among the blocks.
+        return [_End(self.node(ends, f"[{text}]"), line="~~~" if isinstance(block, Handoff) else "-->")]
 
     def check(self, ends: list[_End], block: Checker, at: Address) -> list[_End]:
         first = len(self.nodes)
@@ -94,13 +95,13 @@ class _Writer:
         if not (isinstance(block, Gate) and block.fallback):
             return [passes]
         spent = self.sequence([_End(check, "tries spent", 2)], block.fallback, (*at, 1))
-        return [_End(self.node([passes, *spent]))] if spent else [passes]
+        return [_End(self.node([passes, *spent]))]
 
     def lines(self) -> list[str]:
         ids = ["__start__", *(f"n{number}" for number in range(1, len(self.nodes) - 1)), "__end__"]
         lines = [id + shape for id, shape in zip(ids, self.nodes, strict=True)]
         for end, target in sorted(self.arrows, key=lambda arrow: (arrow[0].source, arrow[0].rank)):
-            arrow = f"-->|{end.label}|" if end.label else "-->"
+            arrow = f"-->|{end.label}|" if end.label else end.line
             lines.append(f"{ids[end.source]} {arrow} {ids[target]}")
         return lines
 
