@@ -30,6 +30,15 @@ def _arrange(table: Table, columns: Columns, options: Options) -> None:
         columns["failures"] = []
 
 
+def _may_be_failures(cells: Cells, heading: str) -> bool:
+    """Whether a column's numbers fit among the calls that did not fail, and are not simply all of those."""
+    if "failures" not in cells.frame or heading in ("typical", "passed_on"):  # As `read_steps` wrote them
+        return False
+    rest = cells.read("calls", amount) - sum(cells.read(role, amount) for role in cells.all_of("failures"))
+    numbers = cells.table.text(heading).astype(object).fillna("0").map(amount)
+    return not (numbers > rest).any() and (numbers < rest).any()
+
+
 STEPS = Kind(
     key="steps",
     title="traces or step counts",
@@ -69,6 +78,7 @@ STEPS = Kind(
     verdicts=("success", "error"),
     counts=("calls", "failures"),
     may_be_counted=lambda cells: not cells.all_of("calls", "run", "trace", "span"),
+    may_be_a_part=_may_be_failures,
     groups=("name",),
     words=("timeouts", "errors", "exceptions", "crashes"),
     arrange=_arrange,

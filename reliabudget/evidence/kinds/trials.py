@@ -12,7 +12,7 @@ from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, read_cells
 from reliabudget.evidence.reader.tally import tally
-from reliabudget.evidence.reader.unused import GRADE_HEADING, MOST_RATINGS, telling_columns
+from reliabudget.evidence.reader.unused import GRADE_HEADING, MOST_RATINGS, are_verdicts, telling_columns
 from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
 from reliabudget.evidence.text import column_key
 
@@ -170,17 +170,24 @@ def _check_status_is_a_grade(cells: Cells) -> None:
         return
     doubt = "may say only that a run finished, and not that it was right"
     grades = [heading for heading in cells.unused if GRADE_HEADING.search(column_key(heading))]
-    if not grades and Grade.FAILED not in (
-        found := cells.grades("success")
-    ):  # Another column may hold those.
-        most = np.inf if (found == Grade.PASSED).all() else MOST_RATINGS
-        grades = [each for each in telling_columns(cells) if 1 < len(cells.table.spellings(each)) <= most]
+    grades = grades or _may_hold_the_failures(cells)
     if grades:
         answers = [
             Answer(f"The grade is under {quoted(each)}", {"success": each}) for each in (*grades[:3], status)
         ]
         raise cells.question("success", f"it {doubt}. Which column grades it?", *answers)
     cells.notes.append(f"Column {quoted(status)} was read as pass or fail. It {doubt}.")
+
+
+def _may_hold_the_failures(cells: Cells) -> list[str]:
+    """Where the verdicts have no failure, the columns that vary as a grade would."""
+    found = cells.grades("success")
+    if Grade.FAILED in found:
+        return []
+    most, telling = np.inf if (found == Grade.PASSED).all() else MOST_RATINGS, telling_columns(cells)
+    columns = {each: cells.table.spellings(each) for each in telling_columns(cells, is_summary=True)}
+    varied = [each for each, spellings in columns.items() if 1 < len(spellings) <= most]
+    return [each for each in varied if each in telling or are_verdicts(columns[each])]
 
 
 def _by_grade(cells: Cells, pass_mark: float | None, systems: Any) -> pd.DataFrame:

@@ -44,6 +44,7 @@ class Kind:
     verdicts: the roles that say how a row went, and that a second column of verdicts could take.
     counts: the roles that hold counts. Stray numbers could take the first, and any that has `several` columns.
     may_be_counted: whether a row could stand for several, by a column that has no role yet.
+    may_be_a_part: whether a column of numbers could be some of what each row counts already.
     groups: the roles by which rows may have been totalled.
     words: the keys of its own words for a verdict, in cells or as headings. `faults` are those for a bad one.
     settings: its options that name no column.
@@ -58,6 +59,7 @@ class Kind:
     verdicts: tuple[str, ...]
     counts: tuple[str, ...]
     may_be_counted: Callable[[Cells], bool]
+    may_be_a_part: Callable[[Cells, str], bool] = lambda *_: False
     groups: tuple[str, ...]
     words: Collection[str] = ()
     faults: Collection[str] = ()

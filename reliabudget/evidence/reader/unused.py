@@ -20,12 +20,17 @@ GRADE_HEADING = re.compile("correct|score|grade|accura|pass|match|judge|reward|f
 
 # Headings over numbers or flags that are no verdicts, and no counts of rows. One that is missing costs a question.
 _LABELS = re.compile(
-    r"(.* )?(id|uuid|index|idx|seed|version|code|time|timestamp|date|at)|temperature|order|position|rank|"
+    r"(.* )?(id|uuid|index|idx|seed|version|code|time|timestamp|date|at)|temperature|order|position|rank|p\d\d|"
     r"(year|quarter|month|week|day|hour|step|row|attempt)( no| number)?|unnamed \d+"
 )
 _OF_ONE_RUN = re.compile(
     r"(.* )?(turns?|steps|retries|(tool|llm|model) calls|amount|length|size|priority|level|difficulty|tier)|"
     r"input|output|answer|expected|prediction|target"
+)
+# "avg tokens" is a measure and "start time" a label, but "out of tokens" and "on time" say how a run went.
+_QUALIFIER = re.compile(
+    r"\b(avg|average|mean|median|total|sum|p\d+|per|used|input|output|prompt|completion|response|start|end|"
+    r"llm|model|api|agent|run|wall|ms|s|secs?|seconds|minutes|usd|eur)\b"
 )
 _COUNT_HEADING = re.compile(r"\b(total|count|n|num|number|volume|runs|requests|calls|tickets)\b")
 _RATING_HEADING = re.compile(r"(.* )?(rating|grade|verdict|feedback|quality|review|audit|judge?ment)")
@@ -39,7 +44,8 @@ def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
     own = [each for each in cells.unused if column_key(each) in kind.words]
     faults = [each for each in cells.unused if _names_a_fault(each, kind)]
     telling = own + telling_columns(cells, is_summary)
-    spellings = {each: cells.table.spellings(each) for each in telling + faults}
+    events = [each for each in cells.unused if _may_name_an_event(each)]
+    spellings = {each: cells.table.spellings(each) for each in telling + faults + events}
     verdicts = cells.all_of(*kind.verdicts)
     candidates = own + faults if options.get(kind.verdicts[0]) else list(spellings)
     if verdicts and (rivals := [x for x in candidates if _is_rival(cells, kind, x, spellings[x])]):
@@ -50,7 +56,7 @@ def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
     candidates = telling if kind.verdicts[0] in cells.headings else list(spellings)  # A column an outcome
     counts = [each for each in dict.fromkeys(candidates) if _are_counts(each, spellings[each], is_summary)]
     if not may_be_counted:
-        counts = [each for each in counts if each in own]
+        counts = [each for each in counts if each in own or kind.may_be_a_part(cells, each)]
     elif counts and not is_summary and _has_ids(cells):
         counts = [each for each in counts if each in own or _COUNT_HEADING.search(words_of(each))]
     if counts:
@@ -83,6 +89,13 @@ def _is_summary(cells: Cells, kind: "Kind") -> bool:
     return not table.duplicated().any() and (keys.empty or 2 * keys.duplicated().sum() >= len(keys))
 
 
+def _may_name_an_event(heading: str) -> bool:
+    """Whether it has the word of a measure or a label, among others that are not known to leave it one."""
+    words = words_of(heading)
+    is_excused = is_measure(heading) or words.endswith((" time", " code"))
+    return is_excused and " " in words and not _QUALIFIER.search(words)
+
+
 def _names_a_fault(heading: str, kind: "Kind") -> bool:
     """Such as "error_code" or "handoff reason"."""
     return not is_measure(heading) and any(word in kind.faults for word in words_of(heading).split())
@@ -111,7 +124,7 @@ def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) ->
     """Whether a column holds verdicts, or messages under the name of a fault, that the table's own do not tell."""
     verdicts = cells.all_of(*kind.verdicts)
     # In a log, a run that finished has no grade, so ratings may be the only word on it.
-    if _are_verdicts(spellings, kind.words) or (kind.key == "log" and _are_ratings(heading, spellings)):
+    if are_verdicts(spellings, kind.words) or (kind.key == "log" and _are_ratings(heading, spellings)):
         return len(cells.all_of(kind.verdicts[0])) > 1 or _tells_more(cells, heading, verdicts)
     is_named_so = column_key(heading) in kind.faults
     if _are_counts(heading, spellings) if is_named_so else not _names_a_fault(heading, kind):
@@ -122,7 +135,7 @@ def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) ->
     return any(column_key(each) not in kind.faults for each in cells.frame[verdicts[0]][has_message].unique())
 
 
-def _are_verdicts(spellings: list[str], words: Collection[str]) -> bool:
+def are_verdicts(spellings: list[str], words: Collection[str] = ()) -> bool:
     """At least half are words for a pass or a failure, and the rest are no numbers or single letters."""
     if spellings in (["x"], ["X"]):
         return True
