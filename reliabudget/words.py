@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Decimal
 
 
@@ -123,3 +124,9 @@ def short(name: str, longest: int = 60) -> str:
 def named(name: str, longest: int = 60) -> str:
     """In quotes. Any within it, as a suggestion kept as an option has, become single."""
     return f"“{short(name, longest).replace('“', '‘').replace('”', '’')}”"
+
+
+def few_names(names: Sequence[str], most: int = 3) -> str:
+    """The first names, and how many more there are."""
+    rest = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return listed([*map(named, names[:most]), *rest])

@@ -29,11 +29,10 @@ from reliabudget.design.blocks import (
 from reliabudget.design.edits import Address, copies, walk
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.files.published import seen_for
-from reliabudget.design.options import few_names
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import GIVEN_RIGHT, Array, Ending, chance_of
 from reliabudget.model.tasks import Tasks, average
-from reliabudget.words import named, of_the_budget, percent, plural
+from reliabudget.words import few_names, named, of_the_budget, percent, plural
 
 RUBBER_STAMP = 0.3
 MOSTLY_LASTING = 0.5

@@ -25,9 +25,9 @@ from reliabudget.design.blocks import (
 from reliabudget.design.blocks.base import routes_in
 from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, N, copies, siblings, walk
-from reliabudget.design.options import few_names, merged
+from reliabudget.design.options import merged
 from reliabudget.model.paths import MOST_ROUTES
-from reliabudget.words import named, percent, points, signed_amount
+from reliabudget.words import few_names, named, percent, points, signed_amount
 
 _MOST_IN_A_TITLE, _MOST_MEMBERS = 3, 8
 _AIMS = {

@@ -15,8 +15,7 @@ from reliabudget.analysis.metrics import Metric
 from reliabudget.design.blocks import Blocks, Change, Checker, Workflow
 from reliabudget.design.blocks.changing import done_to
 from reliabudget.design.edits import block_at, walk
-from reliabudget.design.options import few_names
-from reliabudget.words import named, plural, short
+from reliabudget.words import few_names, named, plural, short
 
 _MOST_RUNS, _MOST_STAGES, _MOST_OUTER = 2, 6, 2
 _WORTH_A_GATE = 0.03  # The share of the remaining failures that one more gate must remove

@@ -13,7 +13,7 @@ from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError, nearest, quoted
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import written
-from reliabudget.words import listed, named
+from reliabudget.words import few_names, listed, named
 
 
 def group_of(option: Option) -> str:
@@ -128,11 +128,6 @@ def merged(changes: Sequence[Change]) -> list[Change]:
         else first
         for first, *rest in found.values()
     ]
-
-
-def few_names(names: Sequence[str], most: int = 3) -> str:
-    rest = [f"{len(names) - most:,} more"] if len(names) > most else []
-    return listed([*map(named, names[:most]), *rest])
 
 
 def _setting(key: str, value: Any) -> str:

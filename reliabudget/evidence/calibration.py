@@ -80,7 +80,8 @@ class Calibration(WithNotes):
 
     @property
     def _repeats(self) -> str:
-        lasting = sorted(_lasting(self.workflow, x) for x in fitting.chosen_in(self.workflow, _is_model))
+        steps = fitting.chosen_in(self.workflow, _is_model)
+        lasting = sorted(self.workflow.repeats_of(step, "systematic") for step in steps)
         if self.by == "correlation" or not lasting:
             return f"at correlation {self.correlation:.2f}"
         ends = dict.fromkeys(percent(each, 0) for each in (lasting[0], lasting[-1]))
@@ -154,15 +155,12 @@ def _is_model(step: Work) -> bool:
     return step.model_driven
 
 
-def _lasting(flow: Workflow, step: Work) -> float:
-    return flow.repeats["systematic"] if step.systematic is None else step.systematic
-
-
 def _set(flow: Workflow, by: str, setting: float, origin: str) -> Workflow:
     """The design at one setting of a reading."""
 
     def lasting(step: Work) -> Estimate:
-        return Estimate(fitting.part_way(_lasting(flow, step), setting), basis=CALIBRATED, origin=origin)
+        share = fitting.part_way(flow.repeats_of(step, "systematic"), setting)
+        return Estimate(share, basis=CALIBRATED, origin=origin)
 
     if by == "correlation":
         return flow.replace(correlation=setting)

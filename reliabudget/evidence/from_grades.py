@@ -137,18 +137,11 @@ def _rows_by_block(
             yield (name, False), rows[~has_flag]
 
 
-def _repeats_today(block: Block, key: str, flow: Workflow) -> float:
-    stated: float | None = getattr(block, key, None)
-    return flow.repeats[key] if stated is None else stated
-
-
 def _grade_step(found: _Measured, rows: pd.DataFrame, step: Step, flow: Workflow) -> None:
     stopped = stopped_at_a_pass(rows)
     rows = stopped.first if stopped else rows
     right, errors = Tries.of(rows, rows["correct"]), int(rows["tries"][rows["errored"]].sum())
-    found.rate(
-        "p", "right", right, "first try" if stopped else "try", _repeats_today(step, "systematic", flow)
-    )
+    found.rate("p", "right", right, "first try" if stopped else "try", flow.repeats_of(step, "systematic"))
     if errors:
         failures = right.counts[1] - right.counts[0]
         found.words.append(f"{errors:,} of {plural(failures, 'failure')} errored")
@@ -172,7 +165,7 @@ def _grade_step(found: _Measured, rows: pd.DataFrame, step: Step, flow: Workflow
 
 def _grade_check(found: _Measured, rows: pd.DataFrame, check: Check, flow: Workflow) -> None:
     wrong, right = (Tries.of(x, x["flagged"]) for x in (rows[~rows["correct"]], rows[rows["correct"]]))
-    repeats = _repeats_today(check, "same_verdict", flow)
+    repeats = flow.repeats_of(check, "same_verdict")
     if len(wrong.tries):
         found.rate("catch", "catches", wrong, "wrong try", repeats)
     if len(right.tries):

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from reliabudget.summary import Summarised
-from reliabudget.words import listed, named, plural
+from reliabudget.words import few_names, plural
 
 
 def counted(count: int, noun: str, fate: str) -> list[str]:
@@ -17,8 +17,7 @@ def counted(count: int, noun: str, fate: str) -> list[str]:
 
 def naming(what: str, names: Sequence[str]) -> list[str]:
     """A note on some blocks, or none if there are none."""
-    more = [f"{len(names) - 20:,} more"] if len(names) > 20 else []
-    return [f"{what}: {listed([*map(named, names[:20]), *more])}."] if names else []
+    return [f"{what}: {few_names(names, 20)}."] if names else []
 
 
 class WithNotes(Summarised):

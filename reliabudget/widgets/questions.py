@@ -10,9 +10,7 @@ from reliabudget.design.edits import walk
 from reliabudget.design.matching import match
 from reliabudget.widgets.editor import State
 from reliabudget.widgets.inspector import Inspector
-from reliabudget.words import listed, named
-
-_MOST_NAMED = 3
+from reliabudget.words import few_names
 
 
 def over(before: State, drawn: State) -> State:
@@ -36,7 +34,12 @@ def questions_about(flow: Workflow, inspector: Inspector) -> dict[str, Any]:
         "after": answers.AFTER,
         "after_a_check": (answers.AFTER, answers.WAY_OUT),
         "cycles": [
-            (at, block, form_at(at), a_few([x.name for way, x in walk(block) if not (way[0] or x.groups)]))
+            (
+                at,
+                block,
+                form_at(at),
+                few_names([x.name for way, x in walk(block) if not (way[0] or x.groups)]),
+            )
             for at, block in blocks.items()
             if isinstance(block, Gate | ForEach)
         ],
@@ -48,11 +51,3 @@ def questions_about(flow: Workflow, inspector: Inspector) -> dict[str, Any]:
         "named_after_a_step": answers.CYCLE_AT,
         "simplified": [*dict.fromkeys(note for note in notes if note.startswith(answers.SIMPLIFIED))],
     }
-
-
-def a_few(names: list[str]) -> str:
-    """The first names, and how many more there are."""
-    shown = [*map(named, names)]
-    if len(shown) > _MOST_NAMED + 1:
-        shown[_MOST_NAMED:] = [f"{len(shown) - _MOST_NAMED} more"]
-    return listed(shown)

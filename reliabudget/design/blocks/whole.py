@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, SupportsFloat, TypeAlias
 
-from reliabudget.design.blocks.base import CHANCE, OWN_CHANCE, AChance, Blocks, ListOf, Node, Steps
+from reliabudget.design.blocks.base import CHANCE, OWN_CHANCE, AChance, Block, Blocks, ListOf, Node, Steps
 from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.blocks.options import NAMES, Option
 from reliabudget.design.errors import FieldError, InputError, quoted
@@ -110,6 +110,11 @@ class Workflow(Node):
     def repeats(self) -> dict[str, Estimate]:
         """The `systematic` and `same_verdict` of each block that states none."""
         return TYPICAL | dict(self.defaults)
+
+    def repeats_of(self, block: Block, key: str) -> float:
+        """A block's `systematic` or `same_verdict`: its own, or else the design's."""
+        stated: float | None = getattr(block, key, None)
+        return self.repeats[key] if stated is None else stated
 
     def problem_with(self, option: Option) -> str:
         """Why an option does not apply even alone, if it does not."""

@@ -17,10 +17,10 @@ from reliabudget.views.charts.mermaid import to_mermaid
 from reliabudget.views.charts.plot import Plot
 from reliabudget.widgets import outline
 from reliabudget.widgets.editor import STARTERS
-from reliabudget.widgets.questions import a_few, questions_about
+from reliabudget.widgets.questions import questions_about
 from reliabudget.widgets.tabs.section import Section, Tab
 from reliabudget.widgets.workspace import Workspace
-from reliabudget.words import listed, named
+from reliabudget.words import few_names, listed, named
 
 _NAME_BOX = ".inspector input"
 _MOST_DRAWN = 500
@@ -184,7 +184,7 @@ class Steps(Section):
         ]
         waiting = f" Kept, but left out of plans meanwhile: {listed(idle)}." if idle else ""
         if gone:
-            self.workspace.screen.tell(f"Removed {a_few(gone)}. Undo brings that back.{waiting}")
+            self.workspace.screen.tell(f"Removed {few_names(gone)}. Undo brings that back.{waiting}")
 
 
 TAB = Tab("design", "How often does it work?", (Steps,))
