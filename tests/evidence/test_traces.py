@@ -187,6 +187,14 @@ def test_outermost_spans_are_steps_unless_one_holds_the_whole_run():
     assert list(counts(lines(*(langfuse(*span, False) for span in side_by_side)))) == ["plan", "chat", "act"]
 
 
+def test_a_braintrust_scorer_s_model_calls_do_not_dilute_the_agent_s():
+    grading = [braintrust(3, 1, "judge", "classifier", False), braintrust(4, 3, "chat", "llm", False)]
+    for span in grading:
+        span["span_attributes"]["purpose"] = "scorer"
+    work = [braintrust(1, None, "eval", "eval", False), braintrust(2, 1, "chat", "llm", True)]
+    assert counts(lines(*work, *grading, braintrust(5, 1, "Log", "log", False))) == {"chat": [1, 1]}
+
+
 def test_langsmith_threads_pauses_and_unfinished_calls():
     spans = [langsmith(number, None, "ask", "tool", False, trace=number) for number in (1, 2, 3, 4)]
     assert read_steps(lines(*spans)).attrs["runs"] == 4

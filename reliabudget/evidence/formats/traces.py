@@ -46,6 +46,13 @@ def _plain_openai(span: Json) -> Json:
     return span | {"kind": "" if first(span, "span_data.data.sdk_span_type") else span["span_data"]["type"]}
 
 
+def _plain_braintrust(span: Json) -> Json:
+    """A scorer's own model calls, and lines of a log, are spans too. They are no work of the agent's."""
+    kind = first(span, "span_attributes.type")
+    is_aside = kind == "log" or first(span, "span_attributes.purpose") == "scorer"
+    return span | {"kind": "event" if is_aside else kind}
+
+
 # Its attributes follow the GenAI, OpenInference, OpenLLMetry or Langfuse conventions.
 _OTLP = SpanFormat(
     title="an OTLP trace",
@@ -133,9 +140,10 @@ _BRAINTRUST = SpanFormat(
     marks=("root_span_id span_attributes",),
     within="events data spans",
     name="span_attributes.name",
-    kind="span_attributes.type",
+    kind="kind",
     untyped="code",
     error="error",
+    plain=_plain_braintrust,
 )
 
 # These are exported as tables too.
