@@ -62,6 +62,19 @@ def test_deepeval_names_a_task_by_its_test_and_input():
         assert runs.errored == 1
 
 
+def test_a_flaky_deepeval_metric_decides_only_where_no_other_does():
+    flaky = {"name": "Tone", "success": False, "flaky": True}
+    metrics = {
+        "passes": [flaky, {"name": "Facts", "success": True}, {"name": "Length", "score": 0.2}],
+        "errs": [flaky, {"name": "Facts", "success": False, "error": "rate limit"}],
+        "alone": [flaky],
+    }
+    cases = [{"name": name, "success": name != "errs", "metricsData": each} for name, each in metrics.items()]
+    runs = read_runs(lines({"testCases": cases, "conversationalTestCases": []}))
+    assert counts(runs) == {"passes": [1, 1], "errs": [1, 0], "alone": [1, 0]}
+    assert runs.errored == 1
+
+
 def test_lm_eval_keeps_filters_apart_and_asks_which_metric():
     samples = [
         {"doc_id": 0, "filter": name, "metrics": ["acc"], "acc": name == "loose"}

@@ -125,11 +125,14 @@ def _deepeval(documents: list[Json]) -> Log:
     names = [name or given or case["name"] for name, given, case in zip(names, inputs, cases, strict=True)]
     trials = []
     for task, case in zip(told_apart(names, inputs), cases, strict=True):
-        missed = [metric for metric in case.get("metricsData") or () if not metric.get("success")]
+        metrics = case.get("metricsData") or []
+        # DeepEval lets no flaky metric fail a case, so a case that has no others would always pass.
+        deciding = [metric for metric in metrics if not metric.get("flaky")] or metrics
+        missed = [metric for metric in deciding if metric.get("success") is False]
         trials.append(
             {
                 "task_id": task,
-                "success": case.get("success"),
+                "success": False if missed else case.get("success"),
                 "error": bool(missed) and all(metric.get("error") for metric in missed),
                 "category": missed[0].get("name") if missed else None,
                 "metadata": case.get("metadata") or {},
