@@ -22,10 +22,9 @@ def _layers(x_title: str) -> list[Spec]:
     return [
         *plot.level_rules(place["y"]),
         layer("frontier", "line", place, color=BLUE, strokeWidth=2),
-        layer("frontier", "circle", place, size=150, color=BLUE, opacity=0.45),
         layer("marked", "point", place, size=230, color=plot.INK, opacity=1, strokeWidth=1.5),
         layer("marked", "text", place | plot.LABEL, dy={"expr": "datum.dy"}, fontWeight="bold"),
-        layer("points", "point", place | look, size=55, filled=True, opacity=0.85, **_EASY_TO_CLICK),
+        layer("points", "point", place | look, size=90, filled=True, opacity=1, **_EASY_TO_CLICK),
     ]
 
 
