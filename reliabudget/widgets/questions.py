@@ -34,12 +34,7 @@ def questions_about(flow: Workflow, inspector: Inspector) -> dict[str, Any]:
         "after": answers.AFTER,
         "after_a_check": (answers.AFTER, answers.WAY_OUT),
         "cycles": [
-            (
-                at,
-                block,
-                form_at(at),
-                few_names([x.name for way, x in walk(block) if not (way[0] or x.groups)]),
-            )
+            (at, block, form_at(at), few_names(_repeated_steps(block)))
             for at, block in blocks.items()
             if isinstance(block, Gate | ForEach)
         ],
@@ -51,3 +46,8 @@ def questions_about(flow: Workflow, inspector: Inspector) -> dict[str, Any]:
         "named_after_a_step": answers.CYCLE_AT,
         "simplified": [*dict.fromkeys(note for note in notes if note.startswith(answers.SIMPLIFIED))],
     }
+
+
+def _repeated_steps(cycle: Gate | ForEach) -> list[str]:
+    """The names of the steps that go round, which a gate's fallback does not."""
+    return [block.name for at, block in walk(cycle) if at[0] == 0 and not block.groups]

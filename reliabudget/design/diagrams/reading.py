@@ -109,10 +109,10 @@ class _Reader:
             self.simplified[edge.arrow] = "its cycle is nested too deep, and is counted once"
         standing = {*scope.deciders, stage.head} if _divides(stage.exits, scope) else set(scope.deciders)
         ids = [id for id in stage.cycle or [stage.head] if id not in self.diamonds & standing]
-        kinds = {
-            id: "handoff" if self.chart.nodes[id].is_handoff else "model" for id in ids if id in self.names
-        }
-        return [answers.first_step(self.names[id], kind) for id, kind in kinds.items()]
+        return [self.step(id) for id in ids if id in self.names]
+
+    def step(self, id: str) -> Block:
+        return answers.first_step(self.names[id], "handoff" if self.chart.nodes[id].is_handoff else "model")
 
     def fork_name(self, exits: list[Edge], deciders: tuple[str, ...], is_after_cycle: bool) -> str:
         source = exits[0].arrow.source if exits else ""

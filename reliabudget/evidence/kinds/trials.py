@@ -12,7 +12,13 @@ from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, read_cells
 from reliabudget.evidence.reader.tally import tally
-from reliabudget.evidence.reader.unused import GRADE_HEADING, MOST_RATINGS, are_verdicts, telling_columns
+from reliabudget.evidence.reader.unused import (
+    GRADE_HEADING,
+    MOST_RATINGS,
+    are_verdicts,
+    is_of_one_run,
+    unlabelled,
+)
 from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
 from reliabudget.evidence.text import column_key
 
@@ -184,10 +190,10 @@ def _may_hold_the_failures(cells: Cells) -> list[str]:
     found = cells.grades("success")
     if Grade.FAILED in found:
         return []
-    most, telling = np.inf if (found == Grade.PASSED).all() else MOST_RATINGS, telling_columns(cells)
-    columns = {each: cells.table.spellings(each) for each in telling_columns(cells, is_summary=True)}
+    most = np.inf if (found == Grade.PASSED).all() else MOST_RATINGS
+    columns = {each: cells.table.spellings(each) for each in unlabelled(cells)}
     varied = [each for each, spellings in columns.items() if 1 < len(spellings) <= most]
-    return [each for each in varied if each in telling or are_verdicts(columns[each])]
+    return [each for each in varied if not is_of_one_run(each) or are_verdicts(columns[each])]
 
 
 def _by_grade(cells: Cells, pass_mark: float | None, systems: Any) -> pd.DataFrame:

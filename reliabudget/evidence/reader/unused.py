@@ -68,8 +68,17 @@ def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
 
 def telling_columns(cells: Cells, is_summary: bool = False) -> list[str]:
     """The columns with no role, less those whose headings show that they cannot matter."""
-    harmless = [_LABELS] if is_summary else [_LABELS, _OF_ONE_RUN]
-    return [x for x in cells.unused if not (is_measure(x) or any(h.fullmatch(words_of(x)) for h in harmless))]
+    return [each for each in unlabelled(cells) if is_summary or not is_of_one_run(each)]
+
+
+def unlabelled(cells: Cells) -> list[str]:
+    """The columns with no role, less the ids, times and costs."""
+    return [each for each in cells.unused if not (is_measure(each) or _LABELS.fullmatch(words_of(each)))]
+
+
+def is_of_one_run(heading: str) -> bool:
+    """Such as "turns" or "answer"."""
+    return bool(_OF_ONE_RUN.fullmatch(words_of(heading)))
 
 
 def _is_summary(cells: Cells, kind: "Kind") -> bool:
