@@ -13,7 +13,7 @@ _PAGE = """<!doctype html><meta charset="utf-8"><meta name="viewport" content="w
     :root { --jp-layout-color0: #141414; --jp-ui-font-color0: #f0f0f0; color-scheme: dark; }
   }
 </style><div id="host"></div>"""
-_MOUNT = """async ({ esm, css, state, inShadow }) => {
+_MOUNT = """async ({ esm, css, state, inShadow, twice }) => {
   const listeners = {}, fire = (name, ...args) => listeners[name]?.forEach((each) => each(...args));
   const model = {
     get: (name) => state[name],
@@ -29,12 +29,18 @@ _MOUNT = """async ({ esm, css, state, inShadow }) => {
   const parent = inShadow ? host.attachShadow({ mode: "open" }) : host;
   parent.append(Object.assign(document.createElement("style"), { textContent: css }));
   const module = await import(URL.createObjectURL(new Blob([esm], { type: "text/javascript" })));
+  const unanswered = { ...model, on() {}, send() {} };
+  const closeFirst = twice && module.default.render({ model: unanswered, el: document.createElement("div") });
   module.default.render({ model, el: parent.appendChild(document.createElement("div")) });
+  if (twice) closeFirst();
 }"""
 
 
-def hosted(page, widget, in_shadow=False):
-    """Draws the widget, in a shadow root if asked, as marimo does. A page can host one widget."""
+def hosted(page, widget, in_shadow=False, twice=False):
+    """Draws the widget, in a shadow root if asked, as marimo does. A page can host one widget.
+
+    twice: a first view closes before the kernel has answered it, as in JupyterLab after a reload.
+    """
     names = ("_page", "_panel", "_draft", "_specs", "_notice", "_rest_in")
     changed, sent = {}, []
     widget.observe(lambda change: changed.update({change.name: change.new}), names)
@@ -55,7 +61,6 @@ def hosted(page, widget, in_shadow=False):
     page.expose_function("toKernel", to_kernel)
     page.goto(file.as_uri())
     state = {name: getattr(widget, name) for name in names}
-    page.evaluate(
-        _MOUNT, {"esm": str(widget._esm), "css": str(widget._css), "state": state, "inShadow": in_shadow}
-    )
+    sources = {"esm": str(widget._esm), "css": str(widget._css)}
+    page.evaluate(_MOUNT, sources | {"state": state, "inShadow": in_shadow, "twice": twice})
     return settled(page.locator(".rb.live"))

@@ -188,3 +188,8 @@ def test_three_paths_stand_side_by_side_in_a_flow_with_no_scroll_of_its_own(page
     tops = [each.bounding_box()["y"] for each in designer.locator(".flow-sides > *").all()]
     assert tops == tops[:1] * 3
     assert designer.locator(".diagram").evaluate("(each) => each.scrollHeight <= each.clientHeight + 1")
+
+
+def test_charts_are_drawn_though_the_view_that_asked_for_vega_has_closed(page):
+    calculator = hosted(page, rb.Calculator(), twice=True)  # It has no slow figures to redraw for.
+    expect(calculator.locator("[data-chart] svg").first).to_be_visible()

@@ -1,5 +1,6 @@
 // The browser side of LiveWidget.
 
+const ABANDONED = "abandoned";
 const CHUNK_BYTES = 2 ** 21;
 const MOST_UPLOAD_BYTES = 200 * 2 ** 20;
 const NOTICEABLE_MS = 800;
@@ -43,12 +44,21 @@ class Line {
   }
 }
 
-// The first chart on a page asks the kernel for Vega, and the rest share it.
-function sharedVega(line) {
-  return (window.reliabudgetVega ??= line.send("vega").then(({ attachment }) => {
-    if (!attachment) delete window.reliabudgetVega;
-    return vegaFrom(new TextDecoder().decode(attachment));
-  }));
+// The first view on a page asks the kernel for Vega, and the rest share it. If that view closes first, the next asks.
+async function sharedVega(line, signal) {
+  while (!signal.aborted) {
+    const vegaEmbed = await (window.reliabudgetVega ??= askForVega(line, signal));
+    if (vegaEmbed !== ABANDONED) return vegaEmbed;
+  }
+}
+
+async function askForVega(line, signal) {
+  const closed = new Promise((resolve) => signal.addEventListener("abort", () => resolve({})));
+  const { attachment } = await Promise.race([line.send("vega"), closed]);
+  if (attachment) return vegaFrom(new TextDecoder().decode(attachment));
+  delete window.reliabudgetVega;
+  if (signal.aborted) return ABANDONED;
+  throw new Error("The kernel sent no chart library.");
 }
 
 // Outside a secure context, as on a hub with no HTTPS, a page has no clipboard.
@@ -107,7 +117,8 @@ function render({ model, el }) {
   }
 
   async function drawCharts() {
-    const vegaEmbed = await sharedVega(line);
+    const vegaEmbed = await sharedVega(line, mounted.signal);
+    if (mounted.signal.aborted) return;
     const wanted = { ...model.get("_page").charts, ...model.get("_panel").charts };
     for (const [element, chart] of charts) {
       if (root.contains(element)) continue;
@@ -285,7 +296,6 @@ function render({ model, el }) {
   return () => {
     mounted.abort();
     clearTimeout(restTimer);
-    if (line.flying?.action === "vega") delete window.reliabudgetVega;
     charts.forEach((chart) => chart.remove());
   };
 }
