@@ -97,6 +97,11 @@ def is_set(text: str) -> bool:
     )
 
 
+def is_error(text: str) -> bool:
+    """The same for an error, which may be a code. HTTP's for a request that went well are none."""
+    return is_set(text) and not re.fullmatch(r"20\d", text)
+
+
 def ungrouped(number: str) -> str:
     """Less its separators of thousands, where a decimal mark beside them shows that they are such."""
     grouped = re.fullmatch(r"\d{1,3}([,. ])\d{3}(?:\1\d{3})*(?!\1)[,.]\d+", number)

@@ -52,7 +52,7 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
             [(10, 30), (0, 30)],
         ),
         (log, "status,is_escalated\nok,x\nok,\nok,", "is_escalated", [(1, 3), (0, 3)]),
-        (runs, "id,status,was_correct\na,ok,yes\nb,ok,no", "was_correct", [(1, 2), (2, 2), (2, 2)]),
+        (runs, "id,status,was_correct\na,ok,yes\nb,ok,no", "was_correct", [(1, 2), (1, 2), (2, 2)]),
         (log, "outcome,size\nfinished,5000\nescalated,5000", "size", [(5_000, 10_000), (1, 2)]),
         (log, "run_id,outcome,error\n1,done,KeyError: x\n2,done,\n3,escalated,", "error", [(2, 3), (1, 3)]),
         (log, "id,outcome,chats\n1,done,500\n2,escalated,500", "chats", [(500, 1_000), (1, 2)]),
@@ -60,6 +60,11 @@ TICKS = "task,block,correct\n1,A,✓\n2,A,✓\n3,A,{}\n4,A,✓\n5,A,✓\n1,B,\n"
         (log, "run_id,outcome,QA rating\n1,done,good\n2,done,bad\n3,escalated,", "QA rating", None),
         (log, "day,done,escalated,wrong_date\n1,90,5,20", "wrong_date", None),
         (log, "run_id,outcome,error_code\n1,done,500\n2,done,\n3,done,", "error_code", None),
+        (log, "run_id,status,exit_code\n1,done,0\n2,done,137", "exit_code", None),
+        (log, "run_id,status,http_status\n1,done,200\n2,done,503", "http_status", None),
+        (runs, "id,status,returnCode\na,ok,0\nb,ok,-9", "returnCode", [(1, 2), (2, 2)]),
+        (steps, "name,status,http_code\nget,ok,200\nget,ok,500\nget,ok,201", "http_code", [(1, 3), (0, 3)]),
+        (runs, "id,status,answer,expected\na,ok,4,4\nb,ok,5,7\nc,error,,3", "status", [(2, 3)]),
         (log, "run_id,outcome,Handoff reason\n1,done,angry\n2,done,\n3,done,", "Handoff reason", None),
         (log, rows("sprint,runs,escalated", lambda i: f"{i + 1},100,5", 6), "sprint", [(30, 600)] * 2),
         (log, "Week No,outcome\n52,done\n52,done\n1,escalated", "Week No", [(1, 3)] * 2),
@@ -116,6 +121,10 @@ def test_a_question_names_its_column_and_each_answer_settles_it(read, text, colu
             "name,calls,failures,kind,typical,share,within,passed_on\nfind,100,5,code,3,1.0,,2",
             (5, 100),
         ),
+        (log, "run_id,status,exit_code,country_code\n1,done,0,44\n2,done,0,1\n3,escalated,137,49", (1, 3)),
+        (runs, "id,passed,exit_code\na,1,0\nb,0,137\nc,0,0", (1, 3)),
+        (runs, "id,status,answer,expected\na,success,4,4\nb,failure,5,7", (1, 2)),
+        (steps, "name,status_code\nget,200\nget,304\nget,404\nget,500", (2, 4)),
         (log, "escalated,count\n1,63\n0,1937", (63, 2_000)),
         (log, "day,completed,escalated,timeout\n1,500,40,200\n2,400,50,100", (390, 1_290)),
         (log, "completed,escalated,timeout\nyes,no,no\nno,no,yes\nno,yes,no", (2, 3)),
@@ -165,6 +174,16 @@ def test_a_row_that_sums_up_others_is_questioned_by_any_name(read, text, row):
 def test_shares_beside_outcomes_are_not_two_runs(weights):
     with pytest.raises(Question, match="part"):
         log("outcome,part\nfinished,{}\nescalated,{}".format(*weights))
+
+
+def test_codes_can_be_read_as_a_fault():
+    table = "run_id,status,http_code\n1,done,200\n2,done,500\n3,done,\n4,escalated,200"
+    assert log(table, outcomes="http_code", mapping={"http_code": "escalated"}) == (2, 4)
+
+
+def test_an_error_outweighs_a_status_of_ok_but_not_a_grade():
+    assert runs("id,status,error\na,ok,\nb,ok,Timed out") == (1, 2)
+    assert runs("id,passed,error\na,yes,\nb,yes,Timed out") == (2, 2)
 
 
 def test_digits_stay_as_they_were_typed():

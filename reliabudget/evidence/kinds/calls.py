@@ -1,5 +1,6 @@
 """The calls that runs made, from spans or from a table with a row a call or a row a step."""
 
+import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from reliabudget.evidence.notes import counted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, as_list
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_table, read_cells
-from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_count, is_set
+from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_count, is_error
 from reliabudget.evidence.text import column_key
 from reliabudget.progress import Progress
 
@@ -226,19 +227,25 @@ def _status(text: str) -> Status:
     return "ok" if word == "UNSET" else _STATUSES.get(grade(word), "failed")
 
 
+def _coded_status(text: str) -> Status:
+    """By the numbers of OpenTelemetry, or of HTTP."""
+    if re.fullmatch(r"2|[45]\d\d", text):
+        return "failed"
+    return "ok" if re.fullmatch(r"[01]?|[123]\d\d", text) else _status(text)
+
+
 def _each_call(rows: Cells, frame: pd.DataFrame, calls: Any = 1) -> pd.DataFrame:
     """Rows that each have one result."""
     for role in ("success", "error"):
         is_share = rows.read(role, lambda text: 0 < amount(text) < 1)
         rows.refuse(is_share, role, "is a rate, and not one call's result. Add a column of calls.")
-    numbered = column_key(rows.headings.get("success", "")) == "statuscode"
-    if not numbered:
-        rows.refuse(
-            rows.read("success", is_count), "success", "is not one call's result. Add a column of calls."
-        )
-    codes = {"": "UNSET", "0": "UNSET", "1": "OK", "2": "ERROR"} if numbered else {}
-    status = rows.read("success", lambda text: _status(codes.get(text, text))).astype(object)
-    flagged = rows.read("error", is_set)
+    if column_key(rows.headings.get("success", "")) == "statuscode":
+        status = rows.read("success", _coded_status).astype(object)
+    else:
+        are_counts = rows.read("success", is_count)
+        rows.refuse(are_counts, "success", "is not one call's result. Add a column of calls.")
+        status = rows.read("success", _status).astype(object)
+    flagged = rows.read("error", is_error)
     # Where only failures are ever marked, a blank is how the table says that a call went well.
     if not (status == "ok").any() and ("error" in rows.frame or (status == "failed").any()):
         status[status == "unknown"] = "ok"

@@ -20,7 +20,7 @@ from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Options, Question
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_table, read_cells
 from reliabudget.evidence.reader.tally import tally
-from reliabudget.evidence.scores import COUNT, Grade, grade_or_none, is_count
+from reliabudget.evidence.scores import COUNT, Grade, grade_or_none, is_count, is_error
 from reliabudget.evidence.text import column_key
 from reliabudget.words import listed
 
@@ -272,10 +272,12 @@ def _reconciled(named: Outcomes, flagged: Outcomes) -> Outcomes:
 
 
 def _yes_or_no(group: Outcomes, text: str) -> int:
-    """1, 0, or −1 for a blank. Under the name of a fault, a message is a yes."""
+    """1, 0, or −1 for a blank. Under the name of a fault, a message or an error's code is a yes."""
     found = Grade.PASSED if text.lower() == "x" else grade_or_none(text)
     if found is not None and found not in (Grade.PARTIAL, Grade.ERRORED):
         return {Grade.PASSED: 1, Grade.FAILED: 0}.get(found, -1)
+    if "success" not in group and text.removeprefix("-").isdecimal():
+        return int(is_error(text))
     if "success" in group or not any(map(str.isalpha, text)) or (found is None and _key(text) in _USUAL):
         raise InputError(f"{quoted(text)} is not yes, no or a count. Has the table lost its header?")
     return 1

@@ -19,8 +19,8 @@ from reliabudget.evidence.reader.unused import (
     is_of_one_run,
     unlabelled,
 )
-from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_set
-from reliabudget.evidence.text import column_key
+from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_error, is_set
+from reliabudget.evidence.text import column_key, words_of
 
 MOST_SYSTEMS = 1_000
 
@@ -28,6 +28,7 @@ PERTURBATION = "perturbation perturbation_level"
 FAULT_RATE = "fault_rate fault_level"
 
 _STATUSES = ("status", "result", "outcome")
+_RIGHT_ANSWER = re.compile(r"\b(expected|target|gold|reference|truth)\b")
 
 Systems = dict[str, tuple[int, dict[str, str]]]  # By label: its number, and its value in each column
 
@@ -150,7 +151,7 @@ def read_trials(
             cells.notes.append("No column numbers the trials, so a row pasted twice would count twice.")
     if "n" in cells.headings and not {"n", "successes"} & options.keys():
         _check_counts_are_meant(cells)
-    if column_key(cells.headings.get("success")) in _STATUSES and "success" not in options:
+    if _may_mean_finished(cells) and "success" not in options:
         _check_status_is_a_grade(cells)
     numbers, systems = _systems(cells)
     return _by_grade(cells, pass_mark, numbers), systems, cells.notes
@@ -169,11 +170,15 @@ def _check_counts_are_meant(cells: Cells) -> None:
         )
 
 
+def _may_mean_finished(cells: Cells) -> bool:
+    """A status of success or ok, unlike one of pass, may only say that the run finished."""
+    if column_key(cells.headings.get("success")) not in _STATUSES:
+        return False
+    return bool({*map(column_key, cells.frame["success"].cat.categories)} & {"success", "succeeded", "ok"})
+
+
 def _check_status_is_a_grade(cells: Cells) -> None:
-    """A status of success or error, and never of pass or fail, may only say whether the run finished."""
     status = cells.headings["success"]
-    if not {*map(column_key, cells.frame["success"].cat.categories)} & {"success", "succeeded", "ok"}:
-        return
     doubt = "may say only that a run finished, and not that it was right"
     grades = [heading for heading in cells.unused if GRADE_HEADING.search(column_key(heading))]
     grades = grades or _may_hold_the_failures(cells)
@@ -182,6 +187,14 @@ def _check_status_is_a_grade(cells: Cells) -> None:
             Answer(f"The grade is under {quoted(each)}", {"success": each}) for each in (*grades[:3], status)
         ]
         raise cells.question("success", f"it {doubt}. Which column grades it?", *answers)
+    right_answers = [each for each in cells.unused if _RIGHT_ANSWER.search(words_of(each))]
+    if right_answers and Grade.FAILED not in cells.grades("success"):
+        ungraded = (
+            f"Add a column that says whether each run's answer is that under {quoted(right_answers[0])}."
+        )
+        raise cells.question(
+            "success", f"it {doubt}. {ungraded}", Answer("It is the grade", {"success": status})
+        )
     cells.notes.append(f"Column {quoted(status)} was read as pass or fail. It {doubt}.")
 
 
@@ -210,9 +223,10 @@ def _by_grade(cells: Cells, pass_mark: float | None, systems: Any) -> pd.DataFra
     columns = []
     for role in cells.all_of("success"):
         grades = cells.grades(role, pass_mark)
-        grades[cells.read("error", is_set) & (grades != Grade.PASSED) & (grades != Grade.SKIPPED)] = (
-            Grade.ERRORED
+        stands = np.isin(
+            grades, [Grade.SKIPPED] if _may_mean_finished(cells) else [Grade.SKIPPED, Grade.PASSED]
         )
+        grades[cells.read("error", is_error) & ~stands] = Grade.ERRORED
         columns.append(rows.assign(grade=grades, trials=repeats, **_policy(cells, grades)))
     return pd.concat(columns)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from reliabudget.design.errors import quoted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
-from reliabudget.evidence.scores import Grade, amount, grade_or_none, is_count, is_set
+from reliabudget.evidence.scores import Grade, amount, grade_or_none, is_count, is_error
 from reliabudget.evidence.text import column_key, is_measure, words_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def ask_about(cells: Cells, kind: "Kind", options: Options) -> None:
     may_be_counted = options.get(kind.counts[0], True) and kind.may_be_counted(cells)
     is_summary = may_be_counted and _is_summary(cells, kind)
     own = [each for each in cells.unused if column_key(each) in kind.words]
-    faults = [each for each in cells.unused if _names_a_fault(each, kind)]
+    faults = [each for each in cells.unused if _reports_faults(cells, kind, each)]
     telling = own + telling_columns(cells, is_summary)
     events = [each for each in cells.unused if _may_name_an_event(each)]
     spellings = {each: cells.table.spellings(each) for each in telling + faults + events}
@@ -105,9 +105,14 @@ def _may_name_an_event(heading: str) -> bool:
     return is_excused and " " in words and not _QUALIFIER.search(words)
 
 
-def _names_a_fault(heading: str, kind: "Kind") -> bool:
-    """Such as "error_code" or "handoff reason"."""
-    return not is_measure(heading) and any(word in kind.faults for word in words_of(heading).split())
+def _reports_faults(cells: Cells, kind: "Kind", heading: str) -> bool:
+    """Such as "handoff reason", or the codes of a process or a request, which are known by their 0 or 200."""
+    words = words_of(heading)
+    if words.endswith(("code", "status")):
+        codes = cells.table.spellings(heading)
+        if {"0", "200"} & {*codes} and not are_verdicts(codes):
+            return True
+    return not is_measure(heading) and any(word in kind.faults for word in words.split())
 
 
 def question(cells: Cells, kind: "Kind", headings: list[str], doubt: str, roles: Sequence[str]) -> Question:
@@ -136,12 +141,18 @@ def _is_rival(cells: Cells, kind: "Kind", heading: str, spellings: list[str]) ->
     if are_verdicts(spellings, kind.words) or (kind.key == "log" and _are_ratings(heading, spellings)):
         return len(cells.all_of(kind.verdicts[0])) > 1 or _tells_more(cells, heading, verdicts)
     is_named_so = column_key(heading) in kind.faults
-    if _are_counts(heading, spellings) if is_named_so else not _names_a_fault(heading, kind):
+    if is_named_so and _are_counts(heading, spellings):
         return False
-    has_message = cells.table.text(heading).astype(object).fillna("").map(is_set)
+    if not (is_named_so or _reports_faults(cells, kind, heading)):
+        return False
+    has_message = cells.table.text(heading).astype(object).fillna("").map(is_error)
     if has_message.all() and not is_named_so:  # Such as "human_message"
         return False
-    return any(column_key(each) not in kind.faults for each in cells.frame[verdicts[0]][has_message].unique())
+    return not all(_is_a_fault(each, kind) for each in cells.frame[verdicts[0]][has_message].unique())
+
+
+def _is_a_fault(verdict: object, kind: "Kind") -> bool:
+    return column_key(verdict) in kind.faults or grade_or_none(str(verdict)) in (Grade.FAILED, Grade.ERRORED)
 
 
 def are_verdicts(spellings: list[str], words: Collection[str] = ()) -> bool:
@@ -154,7 +165,7 @@ def are_verdicts(spellings: list[str], words: Collection[str] = ()) -> bool:
         for each in filled
         if grade_or_none(each) in (None, Grade.PARTIAL) and column_key(each) not in words
     ]
-    are_words = all(len(each) > 1 and pd.isna(amount(each)) for each in others)
+    are_words = all(len(each) > 1 and pd.isna(amount(each.lstrip("-"))) for each in others)
     return bool(filled) and are_words and 2 * len(others) <= len(filled)
 
 
