@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from reliabudget.widgets.calculators import QUESTIONS
+from reliabudget.widgets.calculators import TOPICS
 from reliabudget.widgets.live import LiveWidget
 from web import runtime
 from web.fetching import WEB, sha256
@@ -41,7 +41,7 @@ def _page(
         settings=settings,
         style=f"{LiveWidget._css}\n{_own('site.css')}",
         script=_own("site.js"),
-        calculators=[json.dumps(["Calculator", [topic], {}]) for topic in QUESTIONS],
+        calculators=[json.dumps(["Calculator", [topic], {}]) for topic in TOPICS],
         **content,
     )
 

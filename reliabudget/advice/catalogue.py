@@ -128,10 +128,8 @@ class Catalogue:
     def checkpoint(self) -> Edit:
         """A step that could be done twice is made safe first."""
         gate = Gate(f"Checkpoint: {self._name}", catch=0, retries=max(1, self.assume.retries), steps=())
-        assumes, wrap = (
-            f"{plural(gate.retries, 'retry', 'retries')} when it errors out",
-            self._around_each_copy(gate),
-        )
+        assumes = f"{plural(gate.retries, 'retry', 'retries')} when it errors out"
+        wrap = self._around_each_copy(gate)
         if not self.block.can_double:
             return self.edit(Remedy("checkpoint", "Checkpoint", "Checkpoint {}"), assumes, wrap)
         remedy = Remedy("safe_checkpoint", "Safe retry", "Make {} safe to run twice, and retry it")

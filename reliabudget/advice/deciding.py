@@ -215,7 +215,9 @@ def _unsure(needs: list[Requirement], doubts: Doubts) -> list[Requirement]:
 
 def deciding_guesses(choice: Candidate, cheaper: Candidate | None) -> list[Guess]:
     """Those to confirm, then those that could sink the choice or let a cheaper one pass, then the widest."""
-    found = [*choice.guesses(), *(each for each in (cheaper.guesses() if cheaper else ()) if each.decides)]
+    found = choice.guesses()
+    if cheaper:
+        found += [each for each in cheaper.guesses() if each.decides]
     found.sort(key=lambda each: (not each.is_asked, not each.decides, not each.first.is_default))
     distinct: dict[object, Guess] = {}
     for each in found:  # Of those that a reader could not tell apart, one is enough.

@@ -225,9 +225,11 @@ class _Reviewer:
 
     def big_spenders(self) -> Iterator[Finding]:
         """Steps of one list that fail alike count as one, as do the copies of a step, in a row or on other paths."""
+        if self.result.meets_target:
+            return
         places = copies(self.flow)
         alike: dict[object, list[tuple[Address, Work, float]]] = {}
-        for address, step, spend, *_ in () if self.result.meets_target else self.result.lines:
+        for address, step, spend, *_ in self.result.lines:
             if isinstance(step, Work):
                 home = places.get(address, [address])[0][:-1]
                 alike.setdefault((home, step.kind, step.p), []).append((address, step, spend))

@@ -58,7 +58,5 @@ def _pieces(block: Block, limit: int, assume: Assumptions) -> Blocks:
         return (one[0].replace(repeat=block.repeat),)
     size = max(1, limit // most_in_a_row(one))
     gates, rest = divmod(block.repeat, size)
-    checked = [
-        gate.replace(repeat=gates) for gate in _checked((one[0].replace(repeat=size),), assume) if gates
-    ]
-    return (*checked, *([one[0].replace(repeat=rest)] if rest else []))
+    [stage] = _checked((one[0].replace(repeat=size),), assume)
+    return tuple(piece.replace(repeat=times) for piece, times in [(stage, gates), (one[0], rest)] if times)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.metrics import METRICS, SUCCESS, Metric, harm
-from reliabudget.analysis.outcomes import side_by_side, what_if
+from reliabudget.analysis.outcomes import figures_of_each, what_if
 from reliabudget.design.blocks import Blocks, Option, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.design.options import adopting
@@ -151,7 +151,7 @@ def evaluated(variants: Iterable[V]) -> list[V]:
         today, *rows = what_if(design, [*swaps.values()])
         found.update(zip(swaps, rows, strict=True))
     if others:
-        today, *rows = side_by_side([design, *(each.built for each in others)])
+        today, *rows = figures_of_each([design, *(each.built for each in others)])
         found.update(zip(others, rows, strict=True))
     for each, figures in found.items():
         each.figures, each.figures_today = figures, today

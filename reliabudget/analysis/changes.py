@@ -71,12 +71,8 @@ def changes(before: Workflow, after: Workflow) -> Iterator[str]:
     if edits := _edits(before, after, currencies):
         yield f"The design: {edits}"
     old, new, was_at = dict(walk(before)), dict(walk(after)), match(before, after)
-    old_labels, labels, kept, moved = (
-        _labels(old),
-        _labels(new),
-        {*was_at.values()},
-        _moved(before, after, was_at),
-    )
+    old_labels, labels = _labels(old), _labels(new)
+    kept, moved = {*was_at.values()}, _moved(before, after, was_at)
     yield from (f"Removed {block.kind} {old_labels[at]}" for at, block in old.items() if at not in kept)
     if len(kept) < len(old) and before.adopted and after.monthly_cost == before.monthly_cost > 0:
         price = amount(after.monthly_cost, after.currency)

@@ -67,7 +67,7 @@ def routes_for_a_chart(flow: Workflow) -> int:
     return min(max(_CHART_CELLS // cells, 64), MOST_ROUTES)
 
 
-class Consistency(NamedTuple):
+class ConsistencyRow(NamedTuple):
     k: int
     all_pass: float
     any_passes: float
@@ -75,12 +75,12 @@ class Consistency(NamedTuple):
     any_passes_independent: float
 
 
-def consistency(flow: Workflow, most: int = 10) -> list[Consistency]:
+def consistency(flow: Workflow, most: int = 10) -> list[ConsistencyRow]:
     """pass^k and pass@k for a chart, beside what independent trials with the same success would give."""
     ks, routes = range(1, most + 1), routes_for_a_chart(flow)
     hats, ats = pass_hats(flow, ks, routes).tolist(), pass_ats(flow, ks, routes).tolist()
     once = hats[0]
-    return [Consistency(k, hats[k - 1], ats[k - 1], once**k, 1 - (1 - once) ** k) for k in ks]
+    return [ConsistencyRow(k, hats[k - 1], ats[k - 1], once**k, 1 - (1 - once) ** k) for k in ks]
 
 
 def by_correlation(flow: Workflow) -> list[tuple[float, float, float]]:

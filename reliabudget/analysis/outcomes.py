@@ -72,7 +72,7 @@ def what_if(flow: Workflow, swaps: Sequence[tuple[Address, Blocks]] = ()) -> lis
     return [by_name(row) for row in average(flow, measure, cells=2 * len(swaps)).tolist()]
 
 
-def side_by_side(flows: Sequence[Workflow]) -> list[dict[str, float]]:
+def figures_of_each(flows: Sequence[Workflow]) -> list[dict[str, float]]:
     """The figures of designs that differ in their blocks alone."""
     lists = [flow.steps for flow in flows]
 

@@ -165,10 +165,10 @@ def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:
         if not 0.01 <= met <= 0.99:
             chance = "over 99%" if met > 0.99 else "under 1%"
         lines.append(f"Chance the target is met: {chance}.")
-    for need in in_doubt(spread.requirements)[:1]:
-        if need.name != "success" and need.passed:
-            worst, limit = need.at_worst.figures(flow.currency)
-            lines.append(f"“{need.metric.label}” could be {worst}, over its limit of {limit}.")
+    need = next(iter(in_doubt(spread.requirements)), None)
+    if need and need.name != "success" and need.passed:
+        worst, limit = need.at_worst.figures(flow.currency)
+        lines.append(f"“{need.metric.label}” could be {worst}, over its limit of {limit}.")
     if spread.measure_next and any(each.value.basis == CALIBRATED for each in numbers):
         lines.append("It is calibrated to too few runs to tell: run more tasks.")
     elif spread.measure_next:

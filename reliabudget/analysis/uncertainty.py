@@ -15,7 +15,7 @@ from reliabudget.analysis.course import course_on, on_course
 from reliabudget.analysis.inputs import Input, inputs, plausible, with_copies
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.metrics import METRICS, SUCCESS, Metric, required_of
-from reliabudget.analysis.outcomes import as_columns, figures_on, side_by_side
+from reliabudget.analysis.outcomes import as_columns, figures_of_each, figures_on
 from reliabudget.analysis.varying import Draws, Varying, for_each_try
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import CALIBRATED, MEASURED, Loop, Workflow, routes_in
@@ -69,7 +69,7 @@ class Doubts:
 
     @cached_property
     def stated(self) -> dict[str, float]:
-        return side_by_side([self.flow])[0]
+        return figures_of_each([self.flow])[0]
 
     @cached_property
     def _each_alone(self) -> dict[str, Array]:

@@ -41,7 +41,8 @@ def plan(
             for each in found.frontier
         ]
         heading = f"{'Total cost':>12}  {'Success':>8}  Passes  The most success for each cost"
-        wrote = f"Wrote {output}." if found.workflow else f"Nothing was written to {output}."
-        show("\n".join([repr(found), "", heading, *rows, *([wrote] if output else [])]))
+        show("\n".join([repr(found), "", heading, *rows]))
+        if output:
+            show(f"Wrote {output}." if found.workflow else f"Nothing was written to {output}.")
     if found.best is None:
         raise typer.Exit(1)

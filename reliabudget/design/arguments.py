@@ -37,7 +37,8 @@ def guarded(function: Callable[P, T]) -> Callable[P, T]:
     def guard(*args: P.args, **kwargs: P.kwargs) -> T:
         for name, given in form.bind(*args, **kwargs).arguments.items():
             parameter = form.parameters[name]
-            for value in given if parameter.kind is Parameter.VAR_POSITIONAL else [given]:
+            values = given if parameter.kind is Parameter.VAR_POSITIONAL else [given]
+            for value in values:
                 if name in expected and not isinstance(value, parameter.annotation):
                     raise InputError(
                         f"Expected a {expected[name]} as {name}, not a {type(value).__name__}. "

@@ -143,8 +143,11 @@ class Probability:
         return low, high
 
     def schema(self) -> dict[str, Any]:
-        forms = "|".join([f"{_NUMBER}\\s*%?", _COUNTS, *([_RANGE] if self.ranged else [])])
-        types = ["number", "string", "object", *(["boolean"] if self.yes_or_no else [])]
+        forms, types = f"{_NUMBER}\\s*%?|{_COUNTS}", ["number", "string", "object"]
+        if self.ranged:
+            forms += f"|{_RANGE}"
+        if self.yes_or_no:
+            types.append("boolean")
         low, high = ("exclusiveMinimum", "exclusiveMaximum") if self.exclusive else ("minimum", "maximum")
         plain = {"type": types, low: 0, high: self.most, "pattern": f"^\\s*({forms})\\s*$"}
         return plain | {"required": ["value"], "propertyNames": {"enum": list(_EVIDENCE)}}
@@ -274,7 +277,7 @@ class FrozenMap(dict[str, Any]):
 
 
 @dataclass(frozen=True)
-class Table:
+class NumbersByName:
     """Named numbers, such as a ceiling for each outcome."""
 
     entries: Mapping[str, ValueType]

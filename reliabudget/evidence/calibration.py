@@ -126,10 +126,8 @@ def calibrate(flow: Workflow, runs: Runs, by: str = "systematic") -> Calibration
     elif not 0 < runs.figures([1, 2])[0] < 1:
         caveats = [f"Every task that was tried again went the same way, so {reading.name} is unchanged."]
     elif has_steps and _can_reach(_set(flow, by, 0, origin), once):
-        design, caveats = (
-            _set(flow, by, fitting.falling_root(shortfall, reading.most), origin),
-            [reading.caveat],
-        )
+        design = _set(flow, by, fitting.falling_root(shortfall, reading.most), origin)
+        caveats = [reading.caveat]
     design, scale = fitting.fitted(design, is_fallible_model, once, (once.low, once.high), origin)
     ks = table["k"].tolist()
     table = table.assign(before=pass_hats(flow, ks), predicted=pass_hats(design, ks))

@@ -26,10 +26,9 @@ _CHOICES = {"D": ("yes,no,error", HOW_TO_GRADE[1]), "E": ("yes,no,n/a", HOW_TO_G
 def empty_sheet(flow: Workflow, tasks: int = 20, trials: int = 3) -> pd.DataFrame:
     """A row to grade for each step and check, in each trial of each task."""
     tasks, trials = argument("tasks", tasks, Count(1, 10**6)), argument("trials", trials, Count(1, 10**6))
-    blocks = [
-        (block.name, isinstance(block, Check)) for _, block in walk(flow) if isinstance(block, Step | Check)
-    ]
-    blocks = sorted(dict.fromkeys(blocks), key=lambda each: each[1])  # A check judges the steps before it.
+    steps = [(block.name, "n/a", _FOR_A_STEP) for _, block in walk(flow) if isinstance(block, Step)]
+    checks = [(block.name, None, _FOR_A_CHECK) for _, block in walk(flow) if isinstance(block, Check)]
+    blocks = dict.fromkeys([*steps, *checks])  # A check judges the steps before it.
     if not blocks:
         raise InputError("The design has no step or check to grade yet.")
     if tasks * trials * len(blocks) > MOST_SHEET_ROWS:
@@ -37,10 +36,10 @@ def empty_sheet(flow: Workflow, tasks: int = 20, trials: int = 3) -> pd.DataFram
             f"The sheet would be over the limit of {MOST_SHEET_ROWS:,} rows. Ask for fewer tasks."
         )
     rows = [
-        (f"task {task}", trial, name, None, *((None, _FOR_A_CHECK) if is_check else ("n/a", _FOR_A_STEP)))
+        (f"task {task}", trial, name, None, flagged, help)
         for task in range(1, tasks + 1)
         for trial in range(1, trials + 1)
-        for name, is_check in blocks
+        for name, flagged, help in blocks
     ]
     return pd.DataFrame(rows, columns=["task", "trial", "block", "correct", "flagged", "what to fill in"])
 

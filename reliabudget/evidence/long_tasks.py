@@ -15,7 +15,7 @@ from reliabudget.design.values import Count, argument
 from reliabudget.evidence.figures import Floats, K
 from reliabudget.evidence.notes import WithNotes, counted, with_notes
 from reliabudget.evidence.runs import Runs
-from reliabudget.evidence.scores import Grade, amount, grade_or_none
+from reliabudget.evidence.scores import Grade, as_number, grade_or_none
 from reliabudget.words import number, percent, plural
 
 _LEVELS = (0.5, 0.8)
@@ -136,7 +136,7 @@ def decay_curve(runs: Runs, k: int = 1, bands: int = 5) -> pd.DataFrame:
 
 def _bands(tasks: pd.DataFrame, most: int, name: str) -> Iterator[tuple[str, float, pd.DataFrame]]:
     """Each band's label, median length and tasks, shortest first."""
-    if tasks["length"].map(amount).isna().all():
+    if tasks["length"].map(as_number).isna().all():
         labels = tasks["length"].str.casefold()
         order = list(_BY_LENGTH if {*labels} <= {*_BY_LENGTH} else dict.fromkeys(labels))
         for _, band in tasks.groupby(labels.map(order.index)):
@@ -150,7 +150,7 @@ def _bands(tasks: pd.DataFrame, most: int, name: str) -> Iterator[tuple[str, flo
 
 
 def _as_numbers(tasks: pd.DataFrame, name: str, above: float = -1) -> "pd.Series[float]":
-    lengths = tasks["length"].map(amount).astype(float)
+    lengths = tasks["length"].map(as_number).astype(float)
     if not (lengths > above).all():
         task, length = tasks[~(lengths > above)].iloc[0][["task", "length"]]
         raise InputError(f"{name}, task {quoted(task)}: its length {quoted(length)} is not a number above 0.")

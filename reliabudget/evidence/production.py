@@ -60,7 +60,9 @@ class Rate(NamedTuple):
     @property
     def direction(self) -> str:
         """Where the runs contradict the design: "higher" or "lower" than predicted."""
-        return "higher" if self.low > self.predicted else "lower" if self.high < self.predicted else ""
+        if self.low > self.predicted:
+            return "higher"
+        return "lower" if self.high < self.predicted else ""
 
     @property
     def verdict(self) -> str:
@@ -138,10 +140,11 @@ class ProductionCheck(Summarised):
     def direction(self) -> str:
         """ "worse" or "better" than designed, "different" if the runs only fail in other ways, or else empty."""
         worse = _judged(self.rates + self._latest, "worse")
-        better = _judged(self.rates if _judged(self.rates, "worse") or not worse else self._latest, "better")
-        if worse and better and all(rate.group != _SUCCESS for rate in worse):
-            return "different"
-        return "worse" if worse else "better" if better or _judged(self._latest, "better") else ""
+        if not worse:
+            return "better" if _judged(self.rates + self._latest, "better") else ""
+        at_fault = self.rates if _judged(self.rates, "worse") else self._latest
+        is_a_trade = _judged(at_fault, "better") and all(rate.group != _SUCCESS for rate in worse)
+        return "different" if is_a_trade else "worse"
 
     @property
     def watched(self) -> int:

@@ -83,8 +83,9 @@ def is_count(text: str) -> bool:
 def meaning_of_p(spellings: Iterable[str]) -> dict[str, str]:
     """A bare P is a pass beside F, and Inspect's partial beside C or I. Alone it stays unknown."""
     letters = {spelling.upper() for spelling in spellings}
-    meaning = "partial" if letters & {"C", "I"} else "pass" if "F" in letters else None
-    return dict.fromkeys("Pp", meaning) if meaning else {}
+    if letters & {"C", "I"}:
+        return dict.fromkeys("Pp", "partial")
+    return dict.fromkeys("Pp", "pass") if "F" in letters else {}
 
 
 def is_set(text: str) -> bool:
@@ -108,7 +109,7 @@ def ungrouped(number: str) -> str:
     return number.replace(grouped[1], "") if grouped else number
 
 
-def amount(text: str) -> float:
+def as_number(text: str) -> float:
     """A number such as a length or a rate, or NaN if it is anything else."""
     text = ungrouped(unicodedata.normalize("NFKC", text))
     try:

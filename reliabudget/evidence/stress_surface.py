@@ -9,7 +9,7 @@ from reliabudget.design.errors import InputError, quoted
 from reliabudget.evidence.kinds.trials import FAULT_RATE, PERTURBATION
 from reliabudget.evidence.notes import with_notes
 from reliabudget.evidence.runs import Runs
-from reliabudget.evidence.scores import amount
+from reliabudget.evidence.scores import as_number
 from reliabudget.evidence.text import column_key
 
 
@@ -37,7 +37,7 @@ def stress_surface(
         for runs in systems.values()
     )
     for axis in names:
-        if not any(map(math.isnan, levels := surface[axis].map(amount))):
+        if not any(map(math.isnan, levels := surface[axis].map(as_number))):
             surface[axis] = levels
     if surface.duplicated(list(names)).any():
         raise InputError("These runs hold several systems at one level. Pick one in read_systems.")

@@ -8,7 +8,7 @@ from reliabudget.design.blocks import Workflow
 from reliabudget.design.errors import InputError
 from reliabudget.design.files.disk import bytes_of, is_diagram, load
 from reliabudget.views.report.links import LONGEST_SITE_LINK, design_in
-from reliabudget.widgets.calculators import QUESTIONS, Calculator
+from reliabudget.widgets.calculators import TOPICS, Calculator
 from reliabudget.widgets.designer import Designer
 from reliabudget.widgets.tabs.improve.options import Options
 
@@ -66,7 +66,7 @@ def app() -> "ipywidgets.VBox":
     # Both pages share one kernel, so the design waits as it was, and no host needs a second address.
     def turn(to_calculators: bool) -> None:
         if to_calculators and not calculators.children:
-            calculators.children = [Calculator(topic) for topic in QUESTIONS]
+            calculators.children = [Calculator(topic) for topic in TOPICS]
         designer.layout.display, calculators.layout.display = (
             ("none", None) if to_calculators else (None, "none")
         )

@@ -13,7 +13,7 @@ class HasWorkflow(Protocol):
     def workflow(self) -> Workflow: ...
 
 
-class Applying:
+class ApplyButtons:
     """A button names its suggestion, which is looked up once the tab has caught up with what was just typed."""
 
     def __init__(self, editor: Editor, screen: Screen) -> None:

@@ -34,7 +34,7 @@ def _as_in(block: type[Record], key: str, holds: ValueType = CHANCE, default: fl
     return spec(holds, specs(block)[key].label, specs(block)[key].help, default=default)
 
 
-class Answer(NamedTuple):
+class TopicAnswer(NamedTuple):
     headline: str
     detail: str
     plot: Plot
@@ -51,7 +51,7 @@ def _success(flow: Workflow) -> str:
 
 
 @declared
-class Question(Record):
+class Topic(Record):
     """A calculator's numbers. They begin at `start`, and a field's default is what an empty box means."""
 
     title: ClassVar[str]
@@ -59,13 +59,13 @@ class Question(Record):
     start: ClassVar[Mapping[str, float]]
     name: str = spec(Text(), "Name", "", default="")
 
-    def answer(self) -> Answer:
+    def answer(self) -> TopicAnswer:
         raise NotImplementedError
 
 
 @declared
-class Chain(Question):
-    """A question about alike steps in a row."""
+class Chain(Topic):
+    """A topic about alike steps in a row."""
 
     p: float = spec(
         CHANCE, "Chance a step is right", "On one try, given that the steps before it were right."
@@ -85,7 +85,7 @@ class Compounding(Chain):
     solve_for: str = spec(Choice(("success", "p", "n")), "Solve for", "", default="success")
     target: float = spec(*_TARGET)
 
-    def answer(self) -> Answer:
+    def answer(self) -> TopicAnswer:
         p, n, target = self.p, float(self.n), percent(self.target, 4)
         if self.solve_for == "p":
             fields, p = "n target", required_p(n, self.target)
@@ -102,7 +102,7 @@ class Compounding(Chain):
         else:
             detail = "A perfect step never becomes a coin flip."
         plot = reliability.compounding_plot(TypicalStep(n or 0.5, p), "Yours", 190)
-        return Answer(headline, detail, plot, fields)
+        return TopicAnswer(headline, detail, plot, fields)
 
 
 @declared
@@ -122,13 +122,13 @@ class Gates(Chain):
     systematic: float = spec(*_LASTING, default=0)
     same_verdict: float = spec(*_SAME, default=0)
 
-    def answer(self) -> Answer:
+    def answer(self) -> TopicAnswer:
         step = Model("Step", p=self.p, repeat=self.n, loud=self.loud, systematic=self.systematic, cost=1)
         check = {key: getattr(self, key) for key in ("catch", "retries", "false_alarm", "same_verdict")}
         gate = Gate("Gate", steps=(), **check)
         flow = gated_chain(step, self.every, gate)
         result, bare = evaluate(flow), evaluate(_alone(step))
-        return Answer(
+        return TopicAnswer(
             f"Success is {_success(flow)} with gates, and {_success(bare.workflow)} without.",
             f"Wrong and unnoticed: {percent(result.silent_failure)}, against {percent(bare.silent_failure)}. "
             f"Sent to a person: {percent(result.escalated)}. "
@@ -140,7 +140,7 @@ class Gates(Chain):
 
 
 @declared
-class Consistency(Chain):
+class Trials(Chain):
     kind = "consistency"
     title = "Capable, or reliable"
     how_to_read = (
@@ -152,10 +152,10 @@ class Consistency(Chain):
     correlation: float = _as_in(Workflow, "correlation", Probability(most=MOST_CORRELATION), default=0)
     systematic: float = spec(*_LASTING, default=0)
 
-    def answer(self) -> Answer:
+    def answer(self) -> TopicAnswer:
         flow = _alone(Model("Step", p=self.p, repeat=self.n, systematic=self.systematic), self.correlation)
         result, k = evaluate(flow), self.k
-        return Answer(
+        return TopicAnswer(
             f"{f'All {k} pass' if k > 1 else 'It passes'}: {percent(result.pass_hat(k), 2)}. "
             f"At least one passes: {percent(result.pass_at(k), 2)}.",
             f"One trial passes {percent(result.success)} of the time.",
@@ -165,7 +165,7 @@ class Consistency(Chain):
 
 
 @declared
-class Drift(Question):
+class Drift(Topic):
     kind = "drift"
     title = "Drift and re-grounding"
     how_to_read = (
@@ -180,7 +180,7 @@ class Drift(Question):
     reground_every: int | None = _as_in(Loop, "reground_every", _TURNS, default=None)
     recover: float = _as_in(Loop, "recover", default=0)
 
-    def answer(self) -> Answer:
+    def answer(self) -> TopicAnswer:
         fields = "p turns drift derail_after reground_every recover"
         loop = Loop("Agent", **{key: getattr(self, key) for key in fields.split()})
         adrift = loop.replace(reground_every=None)
@@ -198,7 +198,7 @@ class Drift(Question):
             headline = f"Success is {drifting}, never re-grounded."
         detail = loop.caveat or f"With no drift and no re-grounding it would be {steady}."
         plot = reliability.curves_plot("Success as the run gets longer", "Turns", curves, self.turns)
-        return Answer(headline, detail, plot, fields)
+        return TopicAnswer(headline, detail, plot, fields)
 
 
 @declared
@@ -214,7 +214,7 @@ class Votes(Chain):
     systematic: float = spec(*_LASTING, default=0)
     target: float = spec(*_TARGET)
 
-    def answer(self) -> Answer:
+    def answer(self) -> TopicAnswer:
         step = Model("Step", p=self.p, repeat=self.n, ahead_by=self.ahead_by, systematic=self.systematic)
         samples = evaluate(_alone(step.replace(repeat=1, cost=1))).cost
         try:
@@ -226,7 +226,7 @@ class Votes(Chain):
         headline = f"Success is {_success(_alone(step))}, for {plural(samples, 'sample')} a step."
         series = {"Voted steps": curve}
         plot = reliability.curves_plot("Success against the margin", "Ahead by", series, self.ahead_by)
-        return Answer(headline, detail, plot, "p n ahead_by systematic target")
+        return TopicAnswer(headline, detail, plot, "p n ahead_by systematic target")
 
 
 def _sweep(block: Block, key: str, values: list[int]) -> list[tuple[float, float]]:
@@ -234,13 +234,13 @@ def _sweep(block: Block, key: str, values: list[int]) -> list[tuple[float, float
     return [(value, row["success"]) for value, row in zip(values, rows, strict=True)]
 
 
-QUESTIONS = {each.kind: each for each in (Compounding, Gates, Consistency, Drift, Votes)}
+TOPICS = {each.kind: each for each in (Compounding, Gates, Trials, Drift, Votes)}
 
 
-def calculator_form(topic: str = "compounding", **numbers: Any) -> Form[Question]:
+def calculator_form(topic: str = "compounding", **numbers: Any) -> Form[Topic]:
     """The controls of one calculator, at its starting numbers but for these."""
-    question = QUESTIONS[argument("topic", topic, Choice(tuple(QUESTIONS)))]
-    return Form("calculator", question(**{**question.start, **numbers}), count_sliders=True)
+    chosen = TOPICS[argument("topic", topic, Choice(tuple(TOPICS)))]
+    return Form("calculator", chosen(**{**chosen.start, **numbers}), count_sliders=True)
 
 
 class Calculator(LiveWidget):

@@ -16,7 +16,7 @@ from reliabudget.analysis.sentences import against_baseline, notes
 from reliabudget.design.blocks import TYPICAL, Workflow
 from reliabudget.design.files.shipped import example
 from reliabudget.views.report.pages import render
-from reliabudget.widgets.applying import Applying
+from reliabudget.widgets.applying import ApplyButtons
 from reliabudget.widgets.drafts import Drafts
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.filing import Filing, from_disk, opened
@@ -62,7 +62,7 @@ class Designer(LiveWidget):
         self._workspace = Workspace(self._editor, self._screen)
         self._filing = Filing(self._editor, self._screen, self._reaches_disk, self._on_tab)
         self._drafts = Drafts(self._filing.filename)
-        self._applying = Applying(self._editor, self._screen)
+        self._apply_buttons = ApplyButtons(self._editor, self._screen)
         self._sections = {
             name: [each(self._workspace) for each in tab.sections] for name, tab in TABS.items()
         }
@@ -77,7 +77,7 @@ class Designer(LiveWidget):
             self._refresh()
 
     def _handler(self, action: str) -> Callable[..., None]:
-        owners = (self._filing, self._applying, *chain(*self._sections.values()))
+        owners = (self._filing, self._apply_buttons, *chain(*self._sections.values()))
         handlers: list[Callable[..., None]] = [getattr(self._editor, action)] if action in _EDITS else []
         handlers += [getattr(owner, f"on_{action}") for owner in owners if hasattr(owner, f"on_{action}")]
         return handlers[0] if handlers else super()._handler(action)
@@ -91,7 +91,7 @@ class Designer(LiveWidget):
                     self._refresh()
             self._rest_in = _AGAIN_MS if background.is_working else 0
         else:
-            self._applying.wanted = None
+            self._apply_buttons.wanted = None
             with background.standing_still():
                 super()._act(action, args)
 
@@ -114,8 +114,8 @@ class Designer(LiveWidget):
             self._draw_tab()
             has_caught_up = not background.awaited
             self._draw_top()
-        if self._applying.wanted and has_caught_up:
-            self._applying.apply_wanted()
+        if self._apply_buttons.wanted and has_caught_up:
+            self._apply_buttons.apply_wanted()
             self._draw()
 
     def _shared(self) -> dict[str, Any]:
@@ -154,12 +154,12 @@ class Designer(LiveWidget):
 
     def _draw_tab(self) -> None:
         section = self._open[self._tab]
-        self._applying.clear()
+        self._apply_buttons.clear()
         page = render(
             "widgets/tabs/base.html",
             section=section,
             sections=self._sections[self._tab],
-            to_apply=self._applying.make,
+            to_apply=self._apply_buttons.make,
             assume=self._workspace.assume,
             **self._shared() | section.context(),
         )

@@ -12,7 +12,7 @@ from reliabudget.design.blocks import KINDS, Block, Blocks, Branch, Checker, Pat
 from reliabudget.design.edits import Address
 from reliabudget.design.errors import FieldError
 from reliabudget.design.options import following_rename
-from reliabudget.widgets.identity import Identities, followed, without_twins
+from reliabudget.widgets.identity import Identities, identities_after, without_twins
 
 MOST_UNDOS = 200
 STARTERS = {starter.key: starter for kind in KINDS.values() for starter in kind.starters()}
@@ -54,7 +54,7 @@ def _identified(state: State, before: State) -> State:
         return state
     flow = without_twins(state.flow)
     known = before.identities if state.document is before.document else {}
-    return state._replace(flow=flow, identities=followed(before.flow, known, flow))
+    return state._replace(flow=flow, identities=identities_after(before.flow, known, flow))
 
 
 class Editor:
@@ -150,7 +150,8 @@ class Editor:
         """The selected one, unless `at` says which, and its copies unless it is to change `alone`."""
         if at := at or self.state.selected:
             was, flow = edits.block_at(self.flow, at), self.flow
-            for place in [at] if alone else self.copies(at, gesture):
+            places = [at] if alone else self.copies(at, gesture)
+            for place in places:
                 flow = edits.splice(flow, place, 1, [block.with_remarks(edits.block_at(flow, place).remarks)])
             if block.name != was.name:
                 flow = following_rename(flow, was.name, block.name)

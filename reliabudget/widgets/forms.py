@@ -11,7 +11,17 @@ from reliabudget.design.errors import FieldError
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.files.published import Seen, seen_for, span_of
 from reliabudget.design.record import R, Record, specs
-from reliabudget.design.values import Choice, Count, Factor, Flag, Probability, Table, Text, argument, written
+from reliabudget.design.values import (
+    Choice,
+    Count,
+    Factor,
+    Flag,
+    NumbersByName,
+    Probability,
+    Text,
+    argument,
+    written,
+)
 from reliabudget.words import percent
 
 _IN_NINES = ("p", "target")
@@ -136,7 +146,7 @@ class Form(Generic[R]):
         table, _, entry = key.partition(".")
         holds, _, label, help = specs(type(self.record))[table]
         value = getattr(self.record, table)
-        if isinstance(holds, Table):
+        if isinstance(holds, NumbersByName):
             holds, value = holds.entries[entry], value.get(entry)
             label, help = entry_label(entry), _DEFAULTS_HELP.get(entry, "")
         if _is_tries(self.record, key):

@@ -25,7 +25,7 @@ def without_twins(flow: Workflow) -> Workflow:
     return rewrite(flow, once)
 
 
-def followed(before: Workflow, known: Identities, after: Workflow) -> Identities:
+def identities_after(before: Workflow, known: Identities, after: Workflow) -> Identities:
     """The identities of a workflow's blocks, given those of the workflow that it was made from."""
     was_at = match(before, after) if known else {}
     return {at: known[was_at[at]] if at in was_at else next(_NUMBERS) for at, _ in walk(after)}

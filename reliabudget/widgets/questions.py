@@ -5,7 +5,7 @@ from typing import Any
 from reliabudget.analysis.changes import changes
 from reliabudget.design.blocks import Branch, ForEach, Gate, Loop, Workflow
 from reliabudget.design.diagrams import answers
-from reliabudget.design.diagrams.following import followed, step_names
+from reliabudget.design.diagrams.following import step_names, with_structure_of
 from reliabudget.design.edits import walk
 from reliabudget.design.matching import match
 from reliabudget.widgets.editor import State
@@ -18,7 +18,7 @@ def over(before: State, drawn: State) -> State:
     names = step_names(before.flow)
     if not (shared := names & step_names(drawn.flow)):
         return drawn
-    flow = followed(before.flow, drawn.flow)
+    flow = with_structure_of(before.flow, drawn.flow)
     newer = State(flow, before.document, changes=list(changes(before.flow, flow)))
     if flow.adopted and len(match(before.flow, flow)) < before.flow.blocks_inside:
         newer = newer._replace(has_lost_priced_blocks=True)

@@ -4,7 +4,7 @@ import pytest
 
 import reliabudget as rb
 from reliabudget.design.diagrams.answers import done_by, with_cycle_as
-from reliabudget.design.diagrams.following import followed
+from reliabudget.design.diagrams.following import with_structure_of
 from reliabudget.design.edits import walk
 from reliabudget.design.files.shipped import example_names
 from tests.diagrams.drawing import CASES, outline, read
@@ -26,7 +26,7 @@ def test_numbers_and_options_stay_with_their_names(tmp_path):
 
 def test_a_check_of_another_name_starts_from_guesses():
     gate = rb.Gate("Tests", catch="99/100", steps=[rb.Model("a", p=0.7)])
-    [after] = followed(rb.Workflow(steps=[gate]), read("a --> c{Judge} --> a & End")).steps
+    [after] = with_structure_of(rb.Workflow(steps=[gate]), read("a --> c{Judge} --> a & End")).steps
     assert (after.catch, after.catch.basis, after.steps) == (0.8, "assumed", gate.steps)
 
 
@@ -45,7 +45,7 @@ def test_paths_keep_their_shares(text, shares):
     paths = [
         rb.Path(name, share=x, steps=[rb.Code(name)]) for name, x in {"a": 0.6, "b": 0.3, "c": 0.1}.items()
     ]
-    [branch] = followed(rb.Workflow(steps=[rb.Branch("q", paths=paths)]), read(text)).steps
+    [branch] = with_structure_of(rb.Workflow(steps=[rb.Branch("q", paths=paths)]), read(text)).steps
     assert {path.name: path.share for path in branch.paths} == pytest.approx(shares)
 
 
@@ -58,13 +58,13 @@ def test_the_same_diagram_again_keeps_every_answer(file):
     for address, block in reversed(list(walk(flow))):
         if block.kind in ("gate", "for_each"):
             flow = with_cycle_as(flow, address, "for_each" if block.kind == "gate" else "gate")
-    assert followed(flow, drawn) == flow != drawn
+    assert with_structure_of(flow, drawn) == flow != drawn
 
 
 @pytest.mark.parametrize("name", example_names())
 def test_a_designs_own_diagram_changes_no_figure(name):
     flow = rb.example(name)
-    before, after = (rb.evaluate(each) for each in (flow, followed(flow, read(rb.to_mermaid(flow)))))
+    before, after = (rb.evaluate(each) for each in (flow, with_structure_of(flow, read(rb.to_mermaid(flow)))))
     for key in ("success", "escalated", "wrong_action", "cost"):
         assert getattr(after, key) == pytest.approx(getattr(before, key))
 
@@ -77,4 +77,4 @@ def test_a_hand_off_inside_a_cycle_keeps_its_place_when_a_step_is_added():
     gate = rb.Gate("Valid", catch=0.9, steps=[rb.Branch("Route", paths=paths)])
     flow = rb.Workflow(steps=[gate, rb.Code("Send")])
     edited = rb.to_mermaid(flow).replace("__start__ --> ", "__start__ --> Greet --> ")
-    assert followed(flow, read(edited)).steps == (rb.Model("Greet", p=0.95), *flow.steps)
+    assert with_structure_of(flow, read(edited)).steps == (rb.Model("Greet", p=0.95), *flow.steps)

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 import reliabudget as rb
-from reliabudget.analysis.outcomes import side_by_side, what_if
+from reliabudget.analysis.outcomes import figures_of_each, what_if
 from reliabudget.design.blocks import OUTCOMES
 from reliabudget.design.edits import splice, walk
 from tests.random_workflows import random_workflow
@@ -89,6 +89,6 @@ def test_both_engines_agree_on_a_swap_that_brings_paths_into_a_gate(seed):
     flow = random_workflow(seed, kinds=("model", "code", "gate", "branch"), correlation=0, depth=2)
     swaps = [(address, (router(),)) for address, _ in walk(flow)]
     built = [splice(flow, address, 1, blocks) for address, blocks in swaps]
-    for swapped, shared, each in zip(what_if(flow, swaps)[1:], side_by_side(built), built, strict=True):
+    for swapped, shared, each in zip(what_if(flow, swaps)[1:], figures_of_each(built), built, strict=True):
         assert swapped == pytest.approx(what_if(each)[0], abs=1e-12)
         assert shared == pytest.approx(swapped, abs=1e-12)

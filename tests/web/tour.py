@@ -57,7 +57,7 @@ def visit_every_section(designer):
 def tour():
     import reliabudget as rb
     from reliabudget.widgets.app import linked_designer
-    from reliabudget.widgets.calculators import QUESTIONS
+    from reliabudget.widgets.calculators import TOPICS
 
     designer = linked_designer("")
     act(designer, "pin")
@@ -69,7 +69,7 @@ def tour():
     act(designer, "report_baseline", 0)
     for action in ("download", "report", "budget_table"):
         assert act(designer, action), action
-    for topic in QUESTIONS:
+    for topic in TOPICS:
         rb.Calculator(topic)
     rb.Exercise("How many?", 2, "Two.")
 

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binom
 
 import reliabudget as rb
-from reliabudget.widgets.calculators import QUESTIONS, calculator_form
+from reliabudget.widgets.calculators import TOPICS, calculator_form
 from tests.widgets.driving import boxes, do, shown
 
 
@@ -59,7 +59,7 @@ def test_an_empty_box_means_none_or_is_asked_for_and_never_goes_back_to_the_star
     assert "required" in shown(calculator) and f"is {binom.cdf(2, 5, 0.05):.2%}" in calculator.answer
 
 
-@pytest.mark.parametrize("topic", QUESTIONS)
+@pytest.mark.parametrize("topic", TOPICS)
 def test_every_box_has_a_line_of_help_and_the_assumption_is_stated(topic):
     calculator, form = rb.Calculator(topic), calculator_form(topic)
     for _, key in boxes(calculator, "data-set").values():

@@ -62,4 +62,5 @@ def app(design: Path | None, port: int | None, browser: bool) -> None:
 
 
 def _server_options(port: int | None, browser: bool) -> list[str]:
-    return [*([f"--port={port}"] if port else []), *([] if browser else ["--no-browser"])]
+    options = [] if browser else ["--no-browser"]
+    return [*options, f"--port={port}"] if port else options

@@ -55,7 +55,8 @@ class Spot:
         """Itself if it is a block of the design, or else those that it was wrapped around."""
         if self.original:
             return [self]
-        return [each for group in self.groups[:1] for spot in group for each in spot.copies]
+        body = self.groups[0] if self.groups else []
+        return [each for spot in body for each in spot.copies]
 
     @property
     def originals(self) -> list["Spot"]:

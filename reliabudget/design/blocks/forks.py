@@ -72,8 +72,8 @@ class Fork(Container):
 
     def with_part(self, index: int, part: Path | Lane | None) -> Self:
         """The block with one part replaced, added at the end, or with None removed."""
-        parts = [*self.parts[:index], *([part] if part else []), *self.parts[index + 1 :]]
-        return self.with_parts(parts, index if part else None)
+        before, after = self.parts[:index], self.parts[index + 1 :]
+        return self.with_parts([*before, part, *after], index) if part else self.with_parts([*before, *after])
 
     def _unused_name(self, noun: str) -> str:
         taken = {part.name for part in self.parts}

@@ -16,7 +16,7 @@ from reliabudget.design.values import (
     Count,
     Flag,
     FrozenMap,
-    Table,
+    NumbersByName,
     Text,
     ValueType,
     normal_key,
@@ -106,13 +106,13 @@ class Change(Record):
     kind: str = spec(AKind(), "Kind", "Picks every block of this kind.", default="")  # type: ignore[misc]
     set: Mapping[str, Any] | None = spec(SomeFields(), "Set", "Gives each these values.", default=None)
     scale: Mapping[str, float] | None = spec(
-        Table(dict.fromkeys(SCALED, Amount())),
+        NumbersByName(dict.fromkeys(SCALED, Amount())),
         "Scale",
         "Multiplies a step's failures, a check's misses, or the cost or seconds of either.",
         default=None,
     )
     add: Mapping[str, int] | None = spec(
-        Table(dict.fromkeys(("retries", "rounds"), Count(1, 100))),
+        NumbersByName(dict.fromkeys(("retries", "rounds"), Count(1, 100))),
         "Add",
         "Gives a gate more retries, or a critic more rounds.",
         default=None,

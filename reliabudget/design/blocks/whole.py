@@ -9,7 +9,7 @@ from reliabudget.design.blocks.options import NAMES, Option
 from reliabudget.design.errors import FieldError, InputError, quoted
 from reliabudget.design.estimate import Estimate
 from reliabudget.design.record import Given, declared, spec
-from reliabudget.design.values import Amount, Count, FrozenMap, Probability, Table, Text
+from reliabudget.design.values import Amount, Count, FrozenMap, NumbersByName, Probability, Text
 
 FORMAT_VERSION = 2
 MOST_BLOCKS = 10_000
@@ -25,7 +25,7 @@ TYPICAL = {"systematic": Estimate(2 / 3), "same_verdict": Estimate(1 / 2)}
 """What a second try repeats of the first, in public runs of real models behind real checks."""
 
 NamedNumbers: TypeAlias = Given[Mapping[str, float], Mapping[str, SupportsFloat | str]]
-_LIMITS = Table(
+_LIMITS = NumbersByName(
     dict.fromkeys([*OUTCOMES[1:], "policy_violation"], CHANCE)
     | {
         "cost": Amount(),
@@ -63,7 +63,7 @@ class Workflow(Node):
         default=0,
     )
     defaults: Given[Mapping[str, Estimate], Mapping[str, SupportsFloat | str]] = spec(
-        Table(dict.fromkeys(TYPICAL, OWN_CHANCE)),
+        NumbersByName(dict.fromkeys(TYPICAL, OWN_CHANCE)),
         "What repeats",
         "For model steps, loops and gates that do not say. Empty is typical, and 0 is the textbook.",
         default=FrozenMap(),
@@ -72,7 +72,7 @@ class Workflow(Node):
         _LIMITS, "Limits", "Ceilings that the release check enforces.", default=FrozenMap()
     )
     outcome_costs: NamedNumbers = spec(
-        Table(dict.fromkeys(OUTCOMES, Amount())),
+        NumbersByName(dict.fromkeys(OUTCOMES, Amount())),
         "Money lost",
         "For each run that ends this way.",
         default=FrozenMap(),

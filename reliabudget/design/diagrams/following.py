@@ -24,10 +24,10 @@ def follow_diagram(flow: Workflow, diagram: str | os.PathLike[str]) -> Workflow:
     >>> rb.follow_diagram(rb.Workflow(steps=[rb.Model("Read", p="47/50")]), "agent.mmd").steps
     (Model('Read', p='47/50'), Model('Reply', p=0.95))
     """
-    return followed(flow, load(diagram))
+    return with_structure_of(flow, load(diagram))
 
 
-def followed(flow: Workflow, drawn: Workflow) -> Workflow:
+def with_structure_of(flow: Workflow, drawn: Workflow) -> Workflow:
     return flow.replace(steps=_Matcher(flow, drawn).blocks(drawn.steps)).with_stale_options_shelved()
 
 

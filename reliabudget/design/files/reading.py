@@ -19,7 +19,7 @@ from reliabudget.design.errors import FieldError, InputError, quoted
 from reliabudget.design.files.migration import from_format_1
 from reliabudget.design.files.syntax import Entries, Entry
 from reliabudget.design.record import END, WHOLE, Record, Remarks, specs
-from reliabudget.design.values import Probability, Table, normal_key
+from reliabudget.design.values import NumbersByName, Probability, normal_key
 
 
 def workflow_from(tree: Any, closing_comments: tuple[str, ...] = ()) -> Workflow:
@@ -51,7 +51,9 @@ class _Reader:
                 fields[key] = entry.value
                 if isinstance(holds, ListOf) and isinstance(entry.value, list):
                     fields[key] = self.members(entry, holds, f"{place}{key}", depth)
-                elif isinstance(holds, Table | SomeFields | Probability) and isinstance(entry.value, Entries):
+                elif isinstance(holds, NumbersByName | SomeFields | Probability) and isinstance(
+                    entry.value, Entries
+                ):
                     fields[key] = self.table(entry.value, f"{place}{key} › ", depth)
                     remarks |= {f"{key}.{name}": each for name, each in _take_remarks(entry.value).items()}
             if self.may_be_format_1 and issubclass(record_type, Block):

@@ -17,7 +17,7 @@ from reliabudget.evidence.notes import counted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, as_list
 from reliabudget.evidence.reader.roles import IGNORE, Columns, Kind, Role, open_table, read_cells
-from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_count, is_error
+from reliabudget.evidence.scores import COUNT, Grade, as_number, grade, is_count, is_error
 from reliabudget.evidence.text import column_key
 from reliabudget.progress import Progress
 
@@ -35,8 +35,10 @@ def _may_be_failures(cells: Cells, heading: str) -> bool:
     """Whether a column's numbers fit among the calls that did not fail, and are not simply all of those."""
     if "failures" not in cells.frame or heading in ("typical", "passed_on"):  # As `read_steps` wrote them
         return False
-    rest = cells.read("calls", amount) - sum(cells.read(role, amount) for role in cells.all_of("failures"))
-    numbers = cells.table.text(heading).astype(object).fillna("0").map(amount)
+    rest = cells.read("calls", as_number) - sum(
+        cells.read(role, as_number) for role in cells.all_of("failures")
+    )
+    numbers = cells.table.text(heading).astype(object).fillna("0").map(as_number)
     return not (numbers > rest).any() and (numbers < rest).any()
 
 
@@ -191,7 +193,7 @@ def _each_step(rows: Cells, frame: pd.DataFrame, notes: list[str]) -> pd.DataFra
         return _each_call(rows, frame)
     role = "success" if "success" in rows.frame else "error"
     heading, count = rows.headings[role], rows.headings["calls"]
-    values = rows.read(role, amount) / (100 if "%" in heading else 1)
+    values = rows.read(role, as_number) / (100 if "%" in heading else 1)
     in_words = np.isnan(values).all() or column_key(heading) == "statuscode"
     if in_words and column_key(count) != "attempts":
         notes.append(f"Each row counted as so many calls as its column {quoted(count)} says.")
@@ -237,7 +239,7 @@ def _coded_status(text: str) -> Status:
 def _each_call(rows: Cells, frame: pd.DataFrame, calls: Any = 1) -> pd.DataFrame:
     """Rows that each have one result."""
     for role in ("success", "error"):
-        is_share = rows.read(role, lambda text: 0 < amount(text) < 1)
+        is_share = rows.read(role, lambda text: 0 < as_number(text) < 1)
         rows.refuse(is_share, role, "is a rate, and not one call's result. Add a column of calls.")
     if column_key(rows.headings.get("success", "")) == "statuscode":
         status = rows.read("success", _coded_status).astype(object)

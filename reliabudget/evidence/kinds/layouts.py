@@ -9,7 +9,7 @@ from reliabudget.evidence.kinds.outcomes import LOG
 from reliabudget.evidence.kinds.trials import RUNS
 from reliabudget.evidence.reader.questions import Options, as_list
 from reliabudget.evidence.reader.roles import Kind
-from reliabudget.evidence.scores import amount, grade_or_none
+from reliabudget.evidence.scores import as_number, grade_or_none
 from reliabudget.evidence.text import column_key, with_text
 
 KINDS = {kind.key: kind for kind in (RUNS, GRADES, STEPS, LOG)}
@@ -65,7 +65,9 @@ def _misfit(kind: Kind, table: Table) -> tuple[bool, bool, int, int]:
     columns = kind.columns_in(table, {})
     role = next((role for role in kind.verdicts if role in columns), "")
     verdicts = table.spellings(columns[role][0]) if role in ("success", "correct", "outcomes") else []
-    is_odd = any(grade_or_none(x) is None and not amount(x) >= 0 and x.upper() != "UNSET" for x in verdicts)
+    is_odd = any(
+        grade_or_none(x) is None and not as_number(x) >= 0 and x.upper() != "UNSET" for x in verdicts
+    )
     first = kind.needs[0][0]
     usual, key = kind.roles[first].keys, column_key(columns.get(first, [""])[0])
     rarity = usual.index(key) if key in usual else len(usual)

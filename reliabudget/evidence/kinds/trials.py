@@ -19,7 +19,7 @@ from reliabudget.evidence.reader.unused import (
     is_of_one_run,
     unlabelled,
 )
-from reliabudget.evidence.scores import COUNT, Grade, amount, grade, is_error, is_set
+from reliabudget.evidence.scores import COUNT, Grade, as_number, grade, is_error, is_set
 from reliabudget.evidence.text import column_key, words_of
 
 MOST_SYSTEMS = 1_000
@@ -91,7 +91,8 @@ def _arrange(table: Table, columns: Columns, options: Options) -> None:
     by_task = {"n", "successes"} <= columns.keys() and (
         plainly_counts or options.get("n") or not plainly_trials
     )
-    for role in ("success", "count", "error", "compliant", "violation") if by_task else ("n", "successes"):
+    unfit = ("success", "count", "error", "compliant", "violation") if by_task else ("n", "successes")
+    for role in unfit:
         columns.pop(role, None)
     if not by_task and "success" not in options:
         columns["success"] = _column_a_trial(table, columns) or columns.get("success", [])[:1]
@@ -160,7 +161,7 @@ def read_trials(
 def _check_counts_are_meant(cells: Cells) -> None:
     """A column "passed" of 0 and 1 beside "attempts" may be one trial's result, and its retries."""
     passed, n = cells.headings["successes"], cells.headings["n"]
-    several = {role: (cells.read(role, amount) > 1).any() for role in ("n", "successes")}
+    several = {role: (cells.read(role, as_number) > 1).any() for role in ("n", "successes")}
     if column_key(passed) in _ROLES["success"].keys and several["n"] and not several["successes"]:
         raise cells.question(
             "successes",

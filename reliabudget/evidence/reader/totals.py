@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Question
-from reliabudget.evidence.scores import amount
+from reliabudget.evidence.scores import as_number
 from reliabudget.evidence.text import column_key
 
 if TYPE_CHECKING:
@@ -23,13 +23,15 @@ _LEAST_SUM, _LEAST_SPREAD = 6, 20
 
 
 def ask_about(cells: Cells, kind: "Kind") -> None:
+    if len(cells.frame) < 2:
+        return
     numbers = pd.DataFrame(
         {role: cells.read(role, _number) for role in cells.all_of(*kind.counts)}, cells.frame.index
     )
     numbers = numbers.loc[:, numbers.max() > 1].fillna(0)
     labels = [cells.frame[role] for role in cells.all_of(*kind.groups)]
-    if not numbers.empty:
-        labels += [cells.table.text(heading) for heading in cells.unused[:1] if heading]
+    if not numbers.empty and cells.unused and cells.unused[0]:
+        labels.append(cells.table.text(cells.unused[0]))
     verdicts = [cells.frame[role] for role in cells.all_of(kind.verdicts[0])]
     found = list(_by_label(labels + verdicts, numbers.empty))
     found += _mean_of_passes(cells, kind) if numbers.empty else _by_sums(cells, kind, numbers, labels)
@@ -43,13 +45,14 @@ def ask_about(cells: Cells, kind: "Kind") -> None:
 
 def _number(text: str) -> float:
     is_grouped = re.fullmatch(r"[1-9]\d{0,2}([,. ]\d{3})+", text)
-    return amount(re.sub(r"\D", "", text) if is_grouped else text)
+    return as_number(re.sub(r"\D", "", text) if is_grouped else text)
 
 
 def _by_label(labels: list["pd.Series[Any]"], has_no_counts: bool) -> Iterator[int]:
     """A task may be called "sum", so such a word is suspect only once, and at the end."""
-    for column in labels if labels and len(labels[0]) > 1 else ():
-        for end in [-1] if has_no_counts else [0, -1]:
+    ends = [-1] if has_no_counts else [0, -1]
+    for column in labels:
+        for end in ends:
             label = column.iloc[end]
             if _SUMMARY.fullmatch(column_key(label)) and (column == label).sum() == 1:
                 yield column.index[end]
@@ -59,12 +62,12 @@ def _by_label(labels: list["pd.Series[Any]"], has_no_counts: bool) -> Iterator[i
 
 def _mean_of_passes(cells: Cells, kind: "Kind") -> list[int]:
     """A first or last row with the mean of verdicts that are otherwise all 0 or 1."""
-    for role in cells.all_of(kind.verdicts[0])[:1]:
-        if len(cells.frame[role].cat.categories) == 3:
-            scores = cells.read(role, amount)
-            for end, others in [(0, scores[1:]), (-1, scores[:-1])]:
-                if np.isin(others, [0, 1]).all() and abs(scores[end] - others.mean()) <= 0.0051:
-                    return [cells.frame.index[end]]
+    role = kind.verdicts[0]
+    if role in cells.frame and len(cells.frame[role].cat.categories) == 3:
+        scores = cells.read(role, as_number)
+        for end, others in [(0, scores[1:]), (-1, scores[:-1])]:
+            if np.isin(others, [0, 1]).all() and abs(scores[end] - others.mean()) <= 0.0051:
+                return [cells.frame.index[end]]
     return []
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from reliabudget.design.errors import quoted
 from reliabudget.evidence.reader.cells import Cells
 from reliabudget.evidence.reader.questions import Answer, Options, Question
-from reliabudget.evidence.scores import Grade, amount, grade_or_none, is_count, is_error
+from reliabudget.evidence.scores import Grade, as_number, grade_or_none, is_count, is_error
 from reliabudget.evidence.text import column_key, is_measure, words_of
 
 if TYPE_CHECKING:
@@ -165,13 +165,13 @@ def are_verdicts(spellings: list[str], words: Collection[str] = ()) -> bool:
         for each in filled
         if grade_or_none(each) in (None, Grade.PARTIAL) and column_key(each) not in words
     ]
-    are_words = all(len(each) > 1 and pd.isna(amount(each.lstrip("-"))) for each in others)
+    are_words = all(len(each) > 1 and pd.isna(as_number(each.lstrip("-"))) for each in others)
     return bool(filled) and are_words and 2 * len(others) <= len(filled)
 
 
 def _are_ratings(heading: str, spellings: list[str]) -> bool:
     """A few words of any kind, such as good and bad, under a heading that says that they judge."""
-    are_few_words = 1 < len(spellings) <= MOST_RATINGS and all(pd.isna(amount(each)) for each in spellings)
+    are_few_words = 1 < len(spellings) <= MOST_RATINGS and all(pd.isna(as_number(each)) for each in spellings)
     return are_few_words and bool(_RATING_HEADING.fullmatch(words_of(heading)))
 
 

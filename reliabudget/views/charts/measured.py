@@ -80,7 +80,7 @@ def production_plot(found: ProductionCheck) -> Plot:
         rate = rates[found.watched]
         _, observed, interval, runs, verdict = rate.cells()
         row = {
-            "period": plot.ranked(rank, short(label.partition(" to ")[0], 18)),
+            "period": plot.with_rank(rank, short(label.partition(" to ")[0], 18)),
             "y": rate.runs / rate.total,
         }
         row |= {"low": rate.low, "high": rate.high, "tip": f"{label}: {observed} ({interval}; {runs} runs)"}
@@ -145,7 +145,9 @@ def surface_plot(surface: pd.DataFrame) -> Plot:
 
     def labels(axis: str) -> dict[Any, str]:
         levels = enumerate(sorted(set(surface[axis])))
-        return {each: plot.ranked(i, each if isinstance(each, str) else number(each)) for i, each in levels}
+        return {
+            each: plot.with_rank(i, each if isinstance(each, str) else number(each)) for i, each in levels
+        }
 
     columns, rows = labels("perturbation"), labels("fault_rate")
     cells = [

@@ -61,7 +61,7 @@ class Plot(NamedTuple):
         return {"layer": self.layers, "config": CONFIG, "background": "transparent", "padding": 4, **size}
 
 
-def ranked(rank: int, label: str) -> str:
+def with_rank(rank: int, label: str) -> str:
     """A label that sorts by its rank and is distinct from its twins. `UNRANKED` shows it without the rank."""
     return f"{rank:03}{label}"
 

@@ -37,18 +37,17 @@ def markup(text: str) -> str:
 
 def text_width(text: str, size: int = 11) -> float:
     """An estimate, since SVG text cannot be measured here."""
-    ems = (
-        1 if east_asian_width(char) in "WF" or char in "MWmw@%…" else 0.33 if char in " iljtfr.,·:" else 0.66
-        for char in text
-    )
-    return size * sum(ems)
+    wide = sum(east_asian_width(char) in "WF" or char in "MWmw@%…" for char in text)
+    narrow = sum(char in " iljtfr.,·:" for char in text)
+    return size * (wide + 0.33 * narrow + 0.66 * (len(text) - wide - narrow))
 
 
 def words(text: str, width: float, size: int = 11, style: str = "", centred: bool = False) -> Shape:
     """Text in as many lines as it needs."""
     lines = [""]
     for word in re.findall(r"\S+\s*", text):
-        for piece in [word] if text_width(word, size) <= width else word:
+        pieces = [word] if text_width(word, size) <= width else list(word)
+        for piece in pieces:
             if text_width(lines[-1] + piece.rstrip(), size) > width:
                 lines.append("")
             lines[-1] += piece
@@ -104,8 +103,9 @@ def card(heading: str, shapes: Sequence[Shape], copies: bool = False) -> Shape:
     width, height = label.width + 2 * _PAD, label.height + inside.height + 2 * _PAD
     svg = _frame(width, height, 5, f'fill="{GREY}" fill-opacity="0.07" stroke="{GREY}" stroke-opacity="0.6"')
     svg += label.at(width / 2, 5) + inside.at(width / 2, label.height + _PAD)
-    for shift in (3, 6) if copies else ():
-        svg += _line(f"M{width + shift:g} {shift + 2}V{height + shift:g}H{shift + 2}", 'opacity="0.6"')
+    if copies:
+        for shift in (3, 6):
+            svg += _line(f"M{width + shift:g} {shift + 2}V{height + shift:g}H{shift + 2}", 'opacity="0.6"')
     classes = "flow-card flow-copies" if copies else "flow-card"
     return Shape(width, height, svg, f'<div class="{classes}"><b>{markup(heading)}</b>{inside.html}</div>')
 

@@ -12,7 +12,7 @@ from reliabudget.analysis.budget import allowance, biggest_spenders, with_copies
 from reliabudget.design.blocks import KINDS, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.views.charts import plot
-from reliabudget.views.charts.plot import LABEL, TIP, Plot, Rows, Spec, category, layer, quantity, ranked
+from reliabudget.views.charts.plot import LABEL, TIP, Plot, Rows, Spec, category, layer, quantity, with_rank
 from reliabudget.words import budget_share, of_the_budget, short
 
 _ROWS = 12
@@ -21,7 +21,7 @@ _Row = tuple[str, Sequence[float], Address]  # A name, its share in each series,
 
 def _bar(rank: int, name: str, share: float, /, **more: Any) -> dict[str, Any]:
     return {
-        "row": ranked(rank, short(name)),
+        "row": with_rank(rank, short(name)),
         "from": 0,
         "to": share,
         "label": budget_share(share),

@@ -7,7 +7,17 @@ from reliabudget.analysis.sensitivity import COUNTS, OURS, Sensitivity, Swing
 from reliabudget.design.estimate import Ends
 from reliabudget.design.values import written
 from reliabudget.views.charts import plot
-from reliabudget.views.charts.plot import DASHED, DOTTED, SOLID, Plot, Rows, category, layer, quantity, ranked
+from reliabudget.views.charts.plot import (
+    DASHED,
+    DOTTED,
+    SOLID,
+    Plot,
+    Rows,
+    category,
+    layer,
+    quantity,
+    with_rank,
+)
 from reliabudget.words import percent, short
 
 _LINE = 34  # The characters that a row's label has room for
@@ -22,14 +32,16 @@ def _range_in_words(swing: Swing) -> str:
 
 def _label(swing: Swing) -> list[str]:
     """A field that does not fit beside the name has a line of its own."""
-    each = swing.input
-    parts = [short(" ".join(each.name.split()), _LINE), *([] if each.key == "p" else [each.label.lower()])]
-    return [*(parts if len(": ".join(parts)) > _LINE else [": ".join(parts)]), _range_in_words(swing)]
+    name, field = short(" ".join(swing.input.name.split()), _LINE), swing.input.label.lower()
+    ends = _range_in_words(swing)
+    if swing.input.key == "p":
+        return [name, ends]
+    return [name, field, ends] if len(f"{name}: {field}") > _LINE else [f"{name}: {field}", ends]
 
 
 def _bars(found: Sensitivity, rank: int, swing: Swing) -> Rows:
     each = swing.input
-    row: dict[str, Any] = {"row": ranked(rank, "\n".join(_label(swing)))}
+    row: dict[str, Any] = {"row": with_rank(rank, "\n".join(_label(swing)))}
     turn = ""
     if swing.break_even is not None:
         turn = f" The break-even is {rounded_to_pass(swing.break_even, swing.passes_above)}."

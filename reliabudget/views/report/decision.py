@@ -16,7 +16,7 @@ from reliabudget.design.options import group_of
 from reliabudget.design.record import specs
 from reliabudget.model.loops import work_of
 from reliabudget.views.report import wording
-from reliabudget.views.report.figures import Table, outcomes
+from reliabudget.views.report.figures import DecisionTable, outcomes
 from reliabudget.words import amount, number, plural, short
 
 _MOST_OFFERED, _MOST_GUESSES, _MOST_RANGES, _MOST_SCENARIOS = 40, 3, 32, 7_000
@@ -34,7 +34,7 @@ class View(NamedTuple):
     instead: str  # Another combination that is worth a look
     ticks: str | None  # Its key
     totals: list[tuple[str, str]]
-    figures: list[str]  # One for each of `Table.rows`
+    figures: list[str]  # One for each of `DecisionTable.rows`
     changes: list[str]  # From today, under the same setting
 
 
@@ -78,7 +78,7 @@ class Decision:
                 f"{MOST_COMBINATIONS:,}. Give those that exclude each other one group, or drop some."
             )
         self.plan = found = plan(flow.replace(options=options))
-        self.table, self.today = Table(found), found.combinations[0]
+        self.table, self.today = DecisionTable(found), found.combinations[0]
         self.choice = found.candidate
         work = max(_work(flow), _work(self.choice.design))
         self.is_heavy = work > _HEAVY_WORK

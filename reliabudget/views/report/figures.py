@@ -21,7 +21,7 @@ def outcomes(each: Combination) -> dict[str, float]:
     return each.figures | {"success": min(each.success, 1 - 2**-53) if can_fail else 1}
 
 
-class Table:
+class DecisionTable:
     """Money and people's time are for a month, or for a run in a design with no `runs_per_month`."""
 
     def __init__(self, found: Plan) -> None:

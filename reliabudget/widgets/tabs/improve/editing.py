@@ -28,7 +28,7 @@ class Scaling(Record):
     rounds: int = spec(Count(1, 100), "More rounds", "", default=1)
 
 
-class Saving(Form[R]):
+class SavingForm(Form[R]):
     """A form that passes on each record that it takes."""
 
     save: Callable[[R], None]
@@ -52,7 +52,8 @@ def _numbers(change: Change, blocks: Mapping[str, Block]) -> Iterator[tuple[Reco
     elif (values := change.set) is not None:
         picked = (x for x in blocks.values() if x.name in change.blocks or not change.blocks)
         if block := next((x for x in picked if values.keys() <= specs(type(x)).keys()), None):
-            yield block.replace(**values), _numeric(block, [*values, *(["cost"] if change.blocks else [])])
+            keys = [*values, "cost"] if change.blocks else [*values]
+            yield block.replace(**values), _numeric(block, keys)
     for block in change.brings:
         keys = [*block.main_fields.split(), "false_alarm", *block.stated(), "cost", "seconds"]
         yield block, _numeric(block, keys)
@@ -81,7 +82,7 @@ def _alike(option: Option) -> list[list[int]]:
     return [*found.values()]
 
 
-class Editing:
+class OptionForms:
     def __init__(self, editor: Editor, renamed: Callable[[str, str], None]) -> None:
         self.editor, self.renamed = editor, renamed
         self.forms: list[Form[Any]] = []
@@ -91,7 +92,7 @@ class Editing:
 
         def form(name: str, record: R, save: Callable[[R], None]) -> Form[R]:
             """What was typed wrongly stays for as long as the same record does."""
-            found = Saving(name, record)
+            found = SavingForm(name, record)
             found.save, found.currency = save, self.editor.flow.currency
             if name in known and known[name].record == record:
                 found.refused = known[name].refused
@@ -100,10 +101,9 @@ class Editing:
 
         flow, changes = self.editor.flow, []
         options = [form(f"option {i}", x, partial(self._save, i)) for i, x in enumerate(flow.options)]
-        if opened is not None:
+        if opened is not None and not flow.problem_with(flow.options[opened]):  # Or its row says why not.
             option, blocks = flow.options[opened], {block.name: block for _, block in reversed([*walk(flow)])}
-            # The row of an option that no longer applies says why.
-            for places in [] if flow.problem_with(option) else _alike(option)[:_MOST_CHANGES]:
+            for places in _alike(option)[:_MOST_CHANGES]:
                 change, forms = option.changes[places[0]], []
                 for part, (record, keys) in enumerate(_numbers(change, blocks)):
                     save = partial(self._save_numbers, opened, places, part, record, keys)

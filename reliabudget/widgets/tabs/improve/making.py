@@ -24,7 +24,7 @@ def _in_words(before: Workflow, after: Workflow) -> str:
         return "Other edits"
 
 
-class Making(Section):
+class NewOptions(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.way = ""  # The one that is open: "edits" or "many"

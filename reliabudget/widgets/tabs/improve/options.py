@@ -8,8 +8,8 @@ from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import Workflow
 from reliabudget.design.options import group_of, with_options
 from reliabudget.views.charts.options import frontier_plot
-from reliabudget.widgets.tabs.improve.editing import Editing
-from reliabudget.widgets.tabs.improve.making import Making
+from reliabudget.widgets.tabs.improve.editing import OptionForms
+from reliabudget.widgets.tabs.improve.making import NewOptions
 from reliabudget.widgets.workspace import Workspace
 from reliabudget.words import amount, listed, named
 
@@ -37,13 +37,13 @@ def _problems(flow: Workflow) -> list[str]:
     return [*map(flow.problem_with, flow.options)]
 
 
-class Options(Making):
+class Options(NewOptions):
     name = "options"
     title = "Options"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.editing, self._ticked = Editing(workspace.editor, self._renamed), set[str]()
+        self.editing, self._ticked = OptionForms(workspace.editor, self._renamed), set[str]()
         self._opened = ""
         self.awaits_choice = False  # To tick the plan's choice once it is known, unless the user ticks first
 
@@ -55,8 +55,10 @@ class Options(Making):
         return tuple(each.name for each in self.workspace.flow.options if each.name in self._ticked)
 
     def _renamed(self, old: str, new: str) -> None:
-        self._ticked |= {new} if old in self._ticked else set()
-        self._opened = new if old == self._opened else self._opened
+        if old in self._ticked:
+            self._ticked.add(new)
+        if old == self._opened:
+            self._opened = new
 
     def context(self) -> dict[str, Any]:
         flow, background = self.workspace.flow, self.workspace.background
@@ -81,7 +83,8 @@ class Options(Making):
     def on_tick(self, number: int) -> None:
         """It unticks the others of its group."""
         options = self.workspace.flow.options
-        for option in options[number : number + 1]:
+        if number < len(options):  # The page may still show one that has been removed.
+            option = options[number]
             rivals = {x.name for x in options if x is not option and group_of(x) == group_of(option) != ""}
             self.on_try_on([*(self._ticked - rivals) ^ {option.name}])
 
@@ -89,8 +92,9 @@ class Options(Making):
         self._ticked, self.awaits_choice = set(names), False
 
     def on_open_option(self, number: int) -> None:
-        for option in self.workspace.flow.options[number : number + 1]:
-            self._opened = "" if option.name == self._opened else option.name
+        options = self.workspace.flow.options
+        if number < len(options):
+            self._opened = "" if options[number].name == self._opened else options[number].name
 
     def on_drop_option(self, name: str) -> None:
         flow, self._opened = self.workspace.flow, ""

@@ -35,7 +35,7 @@ class Choices(Record):
     gates: int = spec(Count(1, 50), "Most new gates", "How many to try.", default=6)
 
 
-class Choosing(Section):
+class SectionWithChoices(Section):
     """A section with a form of its own name."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -44,7 +44,7 @@ class Choosing(Section):
         self.forms = [self.choices]
 
 
-class Keeping(NamedTuple):
+class KeptAsOption(NamedTuple):
     """For a button that keeps a suggestion as an option, and leaves the design's blocks as they are."""
 
     fix: Fix
@@ -61,7 +61,7 @@ def _suggested(result: Assessment, assume: Assumptions, by: str) -> list[Fix]:
     return fixes
 
 
-class Suggestions(Choosing):
+class Suggestions(SectionWithChoices):
     name = "suggestions"
     title = "Suggestions"
 
@@ -70,7 +70,7 @@ class Suggestions(Choosing):
         suggested = (
             workspace.background(_suggested, job.value, workspace.assume.record, by) if job.ready else job
         )
-        return {"choices": self.choices, "suggested": suggested, "keeping": Keeping}
+        return {"choices": self.choices, "suggested": suggested, "keeping": KeptAsOption}
 
 
 def _allocation(flow: Workflow, method: str, free: frozenset[Address]) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def _allocation(flow: Workflow, method: str, free: frozenset[Address]) -> dict[s
     }
 
 
-class Allocate(Choosing):
+class Allocate(SectionWithChoices):
     name = "allocate"
     title = "Allocate"
 
@@ -119,7 +119,7 @@ def _placings(flow: Workflow, most: int, check: Assumptions) -> dict[str, Any]:
     return {"plans": plans, "fewest": fewest, "plot": reliability.plans_plot(plans)}
 
 
-class PlaceGates(Choosing):
+class PlaceGates(SectionWithChoices):
     name = "gates"
     title = "Place gates"
 
