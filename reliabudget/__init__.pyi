@@ -15,6 +15,7 @@ from .analysis.money import Money as Money
 from .analysis.result import Result as Result, evaluate as evaluate
 from .analysis.sensitivity import sensitivity as sensitivity
 from .analysis.uncertainty import interval as interval
+from .design.adopting import with_options as with_options
 from .design.blocks import (
     Approval as Approval,
     Block as Block,
@@ -38,7 +39,6 @@ from .design.errors import InputError as InputError
 from .design.files.disk import load as load, save as save, save_table as save_table
 from .design.files.published import published as published
 from .design.files.shipped import example as example
-from .design.options import with_options as with_options
 from .design.repeats import assume_repeats as assume_repeats
 from .evidence.calibration import Calibration as Calibration, calibrate as calibrate
 from .evidence.drafting import draft_workflow as draft_workflow

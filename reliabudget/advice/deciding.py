@@ -13,22 +13,33 @@ from reliabudget.advice.variants import Combination
 from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs_of, with_copies
 from reliabudget.analysis.limits import Requirement
 from reliabudget.analysis.measuring import rounded_to_pass
-from reliabudget.analysis.metrics import Figures, required_of
+from reliabudget.analysis.metrics import SUCCESS, Figures, required_of
 from reliabudget.analysis.sentences import is_promised
 from reliabudget.analysis.uncertainty import Doubts
 from reliabudget.analysis.varying import figures_at
-from reliabudget.design.blocks import TYPICAL
+from reliabudget.design.blocks import REQUIREMENT, TYPICAL, Work, Workflow
 from reliabudget.design.edits import walk
+from reliabudget.design.estimate import WHAT_IF
 from reliabudget.model.exits import Array, Indices
-from reliabudget.words import listed, percent
+from reliabudget.words import listed, named, percent
 
 ENDS = ("low", "stated", "high")
+REPEATED = {"systematic": "failures that a retry repeats", "same_verdict": "verdicts that never change"}
 _MOST_TO_CONFIRM = 3
 
 # What tells a number in one combination of options from the same in another: its block's name, its path's,
 # its field, and how many numbers before it have all those too.
 Place = tuple[str, str, str, int]
 Setting = tuple[int, ...]  # For each guess, an index into ENDS
+
+
+class Standing(NamedTuple):
+    """Why a design that passes as stated is, or is not, sure to."""
+
+    reason: str
+    to_confirm: Sequence[Input] = ()
+    is_enough: bool = True  # If not, those numbers are only where to start
+    is_sure: bool = False
 
 
 class Guess(NamedTuple):
@@ -42,6 +53,36 @@ class Guess(NamedTuple):
     @property
     def first(self) -> Input:
         return next(iter(self.numbers.values()))
+
+
+def subject(number: Input) -> str:
+    if number.is_default:
+        return REPEATED[number.key]
+    return named(number.name) if number.key == "p" else f"{named(number.name)} ({number.label.lower()})"
+
+
+def against(needs: list[Requirement], verb: str, currency: str) -> str:
+    parts = ((each.metric.label, *each.figures(currency)) for each in needs)
+    return "; ".join(f"“{label}” {verb} {value}, against {limit}" for label, value, limit in parts)
+
+
+def what_ifs(flow: Workflow) -> str:
+    """The numbers that are supposed to get better, with nothing added that would make them."""
+    numbers = (each for _, block in walk(flow) for each in inputs_of(block) if each.value.is_what_if)
+    supposed = [
+        *dict.fromkeys(
+            f"{subject(x)} going from {x.value.origin.removeprefix(WHAT_IF)} to {percent(x.value)}"
+            for x in numbers
+        )
+    ]
+    if len(supposed) > _MOST_TO_CONFIRM:
+        supposed[_MOST_TO_CONFIRM:] = [f"{len(supposed) - _MOST_TO_CONFIRM:,} more"]
+    return f"It rests on a what-if, which may not be possible: {listed(supposed)}." if supposed else ""
+
+
+def _is_said_never_to_fail(number: Input) -> bool:
+    is_a_model = isinstance(number.block, Work) and number.block.model_driven
+    return is_a_model and number.key == "p" and number.is_guess and number.value.ends == (1, 1)
 
 
 def ends_of(number: Input | None) -> tuple[float, float, float] | None:
@@ -84,30 +125,51 @@ class Candidate:
         return [number for number in self.deciding_repeats.values() if number.value == 0]
 
     @cached_property
+    def standing(self) -> Standing:
+        """For one that passes as stated. The plan and the report both say this."""
+        if not self.doubts.is_quick:
+            return Standing("It passes as stated. The design is too large for a quick range.")
+        numbers = self.numbers.values()
+        if is_promised(self.design):
+            required = [each for each in numbers if each.value.basis == REQUIREMENT]
+            reason = "It passes only if its steps become as good as they are required to be."
+            return Standing(reason, required if len(required) <= _MOST_TO_CONFIRM else [])
+        if self.textbook:
+            return Standing(
+                "It passes as stated, but not if failures repeat as they typically do.", self.textbook
+            )
+        if self.unsure:
+            could_be = against([need.at_worst for need in self.unsure], "could be", self.design.currency)
+            reason, (asked, is_enough) = f"It passes only as stated: {could_be}.", self.to_confirm
+            if is_enough:
+                values = listed([f"{subject(each)} at {percent(each.value)}" for each in asked])
+                reason += f" It would surely pass with {values} confirmed."
+            return Standing(reason, asked, is_enough)
+        if flawless := [*filter(_is_said_never_to_fail, numbers)]:
+            reason = (
+                "It passes if models that are guessed never to fail never do. A guess of 100% has no range."
+            )
+            return Standing(reason, flawless[:_MOST_TO_CONFIRM], len(flawless) <= _MOST_TO_CONFIRM)
+        least = percent(self.doubts.range(SUCCESS)[0])
+        return Standing(
+            f"It surely passes, even at the worse end of its range, where success is {least}.", is_sure=True
+        )
+
+    @property
     def surely(self) -> bool:
-        return self.doubts.is_quick and not (self.unsure or self.textbook or is_promised(self.design))
+        # The plan asks this of many, and what to confirm is slow to find.
+        return self.doubts.is_quick and not self.unsure and self.standing.is_sure
 
     def lines(self) -> list[str]:
         """Whether one that passes as stated does so over its range, and if not, what flips it."""
-        if not self.doubts.is_quick:
-            return ["It passes as stated. The design is too large for a quick range."]
-        if self.surely:
-            return ["It surely passes: it does so over the whole of its range."]
-        if is_promised(self.design):
-            return ["It passes only if its steps become as good as they are required to be."]
-        if self.textbook:
-            return ["It passes as stated, but not if failures repeat as they typically do."]
-        worst = [each.at_worst for each in self.unsure]
-        could = listed([f"“{x.metric.label}” could be {x.figures(self.design.currency)[0]}" for x in worst])
-        flips = []
-        for number in self._telling(self.unsure)[: min(len(self._deciding), _MOST_TO_CONFIRM)]:
-            if found := self.break_even(number):
+        lines = [self.standing.reason]
+        for number in self.standing.to_confirm:
+            if number.drawn_as in self._deciding and (found := self.break_even(number)):
                 side, turn = "below" if found[1] else "above", rounded_to_pass(*found)
-                flips.append(
-                    f"With {number.title} {side} {turn}, it would not pass. It is {percent(number.value)}."
+                lines.append(
+                    f"With {number.title} {side} {turn}, it would not pass. The plan has {percent(number.value)}."
                 )
-        alone = flips or ["No number flips it alone: several would have to be too hopeful."]
-        return [f"It passes only as stated: {could}.", *alone]
+        return [*lines, *filter(None, [what_ifs(self.design)])]
 
     def _turns(self, figures_of: Iterable[Array]) -> Indices:
         """Where the verdict is not as stated, given the figure of each requirement."""
@@ -125,14 +187,13 @@ class Candidate:
         return {self.doubts.numbers[i][0].drawn_as for i in np.flatnonzero(turns)}
 
     def _telling(self, needs: Iterable[Requirement]) -> list[Input]:
-        """The numbers that take a figure towards its limit, furthest first. A branch's shares count once."""
+        """The numbers that move a figure, widest first beside its gap to the limit. A branch's shares count once."""
         if not self.doubts.numbers:
             return []
-        ways = [
-            (self.doubts.at_ends(x.metric) - x.value) / (x.limit - x.value or -1e-9 * x.metric.sign)
-            for x in needs
+        widths = [
+            np.ptp(self.doubts.at_ends(x.metric), axis=1) / (abs(x.limit - x.value) or 1e-9) for x in needs
         ]
-        way = np.max(ways, axis=(0, 2)).round(9)  # Rounded, so that twins stay in the order written
+        way = np.max(widths, axis=0).round(9)  # Rounded, so that twins stay in the order written
         found: dict[object, Input] = {}
         for i in np.argsort(-way, kind="stable")[: np.count_nonzero(way > 0)]:
             found.setdefault(self.doubts.numbers[i][0].drawn_as, self.doubts.numbers[i][0])

@@ -1,6 +1,7 @@
 """A change that advice proposes: where it is made, what it is called, and the option that it can become."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -12,6 +13,7 @@ from reliabudget.advice.variants import NOISE, RUNS_WON, TOTAL_COST, Variant
 from reliabudget.analysis.inputs import Input
 from reliabudget.analysis.metrics import SUCCESS, Metric
 from reliabudget.analysis.varying import figures_at
+from reliabudget.design.adopting import blocks_with
 from reliabudget.design.blocks import (
     MOST_BLOCKS,
     MOST_NESTING,
@@ -25,6 +27,7 @@ from reliabudget.design.blocks import (
 from reliabudget.design.blocks.base import routes_in
 from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, N, copies, siblings, walk
+from reliabudget.design.errors import InputError
 from reliabudget.design.options import merged
 from reliabudget.model.paths import MOST_ROUTES
 from reliabudget.words import few_names, named, percent, points, signed_amount
@@ -110,7 +113,7 @@ class Fix(Variant):
         self.lever, self.is_what_if = first.remedy.key, bool(first.remedy.only_if)
         # An emptied fallback is no fallback, which changes the gate around it too.
         empties = not first.new and first.address[-2] and siblings(design, first.address) == first.old
-        if len(self.edits) == len(first.old) == 1 and not empties:
+        if len(self.edits) == len(first.old) == 1 and not (empties or self.taken):
             self.swap = first.address, first.new
 
     @property
@@ -128,6 +131,8 @@ class Fix(Variant):
 
     @cached_property
     def steps(self) -> Blocks:  # type: ignore[override]
+        if self.taken:
+            return blocks_with(self.design, *self.taken)
         edits = {edit.address: edit for edit in self.edits}
         return _edited(self.design, (), edits, set().union(*map(_around, edits))).steps
 
@@ -162,6 +167,8 @@ class Fix(Variant):
 
     @property
     def assumes(self) -> str:
+        if self.taken:
+            return f"the numbers of the option {named(self.taken[0].name, 120)}"
         if all(edit.assumes == self._first.assumes for edit in self.edits):
             return self._first.assumes
         return f"for {named(self.places[0])}, {self._first.assumes}; and the like for the rest"
@@ -181,22 +188,34 @@ class Fix(Variant):
 
     @cached_property
     def taken(self) -> list[Option]:  # type: ignore[override]
-        """The option that it was kept as, if any. Making the change takes that option, with its price."""
+        """The option that it was kept as, if any. It is then that option, with its numbers and its price."""
 
         def is_it(option: Option) -> bool:
             gist = attrgetter("blocks") if _verb(option.name) == self._first.remedy.verb else _gist
-            return bool(self._changes) and [*map(gist, option.changes)] == [*map(gist, self._changes)]
+            is_alike = self._changes and [*map(gist, option.changes)] == [*map(gist, self._changes)]
+            return bool(is_alike) and not self.design.problem_with(option)
 
         return [*filter(is_it, self.design.options)][:1]
 
     @property
+    def made_by(self) -> Sequence[Option]:
+        if self.taken or not self.design.options:
+            return self.taken
+        try:
+            return [self.option]
+        except InputError:  # Its blocks have namesakes that it leaves alone, which no option can say.
+            return []
+
+    @cached_property
     def _new_checks(self) -> set[str]:
         """The names of the checks that it adds."""
         if not any(change.brings for change in self._first.changes):
             return set()
-        old = {block.name for edit in self.edits for _, block in walk(Workflow(steps=edit.old))}
-        new = (block for edit in self.edits for _, block in walk(Workflow(steps=edit.new)))
-        return {block.name for block in new if isinstance(block, Check) and block.catch} - old
+        old, new = (
+            Counter(block.name for _, block in walk(flow) if isinstance(block, Check) and block.catch)
+            for flow in (self.design, self.built)
+        )
+        return {*(new - old)}
 
     @property
     def _aim(self) -> Metric:

@@ -13,6 +13,7 @@ import numpy as np
 from reliabudget.advice.catalogue import Assumptions
 from reliabudget.advice.fixes import Edit, Fix, Remedy
 from reliabudget.advice.variants import evaluated
+from reliabudget.design.adopting import blocks_with
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow, routes_in
 from reliabudget.design.values import Count, argument
@@ -33,12 +34,17 @@ Unit = list[tuple[int, int]]
 
 
 class GatePlan(Fix):
-    """A `Fix` with so many new `gates`. It has the `workflow`, and its `success` and `cost` a run."""
+    """A `Fix` with so many new `gates`. It has the `workflow`, and its `success` and `cost` a run.
+
+    It takes any option that gives the very same gates, with its price.
+    """
 
     def __init__(self, flow: Workflow, gates: int, steps: Blocks, assumes: str) -> None:
         remedy = Remedy("gates", "Gates", f"Add {plural(gates, 'gate')}")
         super().__init__(flow, [Edit(remedy, assumes, (0, 0), flow.steps, steps)])
         self.gates, self.steps = gates, steps
+        usable = (option for option in flow.options if gates and not flow.problem_with(option))
+        self.taken = [option for option in usable if blocks_with(flow, option) == steps][:1]
 
     @property
     def title(self) -> str:

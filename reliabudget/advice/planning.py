@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 from reliabudget.advice.deciding import Candidate
 from reliabudget.advice.variants import TOTAL_COST, Combination, Names, evaluated, ranked
 from reliabudget.analysis.metrics import human_hours
+from reliabudget.design.adopting import blocks_with, with_options
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Option, Workflow
 from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.errors import InputError
-from reliabudget.design.options import chosen, group_of, with_options
+from reliabudget.design.options import chosen, group_of
 from reliabudget.progress import progress_of
 from reliabudget.summary import Summarised
 from reliabudget.words import amount, percent, plural
@@ -161,7 +162,7 @@ def _buildable(flow: Workflow, left_out: dict[Names, str]) -> Iterator[Combinati
 
 def combination(flow: Workflow, names: Names) -> Combination:
     taken = chosen(flow, names)
-    return evaluated([Combination(flow, taken, Combiner(flow.steps, taken).blocks(names))])[0]
+    return evaluated([Combination(flow, taken, blocks_with(flow, *taken))])[0]
 
 
 @guarded

@@ -11,9 +11,9 @@ from typing import TypeVar
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.metrics import METRICS, SUCCESS, Metric, harm
 from reliabudget.analysis.outcomes import figures_of_each, what_if
+from reliabudget.design.adopting import adopting
 from reliabudget.design.blocks import Blocks, Option, Workflow
 from reliabudget.design.edits import Address
-from reliabudget.design.options import adopting
 from reliabudget.words import listed, named
 
 NOISE = 1e-13
@@ -50,7 +50,12 @@ class Variant:
     @cached_property
     def workflow(self) -> Workflow:
         """The design with this change made. An option that this leaves without its blocks is shelved."""
-        return adopting(self.design, self.taken, self.steps).with_stale_options_shelved()
+        return adopting(self.design, self.taken, self.made_by, self.steps).with_stale_options_shelved()
+
+    @property
+    def made_by(self) -> Sequence[Option]:
+        """The options that give its steps."""
+        return self.taken
 
     @property
     def success(self) -> float:

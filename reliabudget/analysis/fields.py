@@ -1,5 +1,7 @@
 """A record's fields in words."""
 
+import re
+
 from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import KINDS, Block, ListOf
 from reliabudget.design.record import Record, specs
@@ -22,8 +24,10 @@ def settings(record: Record, defaults: bool = True, currency: str = "") -> dict[
     """A record's numbers and choices by label. Without `defaults`, only those that are stated or always matter."""
 
     def shown_as(key: str, value: object, holds: ValueType | None = None) -> str:
-        text = written(value, holds)
-        return with_currency(text, currency) if key.endswith(("cost", "costs")) else text
+        if not (key.endswith(("cost", "costs")) and isinstance(value, int | float)):
+            return written(value, holds)
+        digits = f"{value:,.12g}"
+        return with_currency(f"{digits}0" if currency and re.search(r"\.\d$", digits) else digits, currency)
 
     found: dict[str, str] = {}
     shown = {*record.stated(), "p", "target", "retries", "correlation"}

@@ -12,7 +12,7 @@ from reliabudget.analysis.inputs import Input, plausible
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.outcomes import what_if
 from reliabudget.analysis.sensitivity import Sensitivity, Swing, known_figure, sensitivity_of
-from reliabudget.analysis.uncertainty import Doubts
+from reliabudget.analysis.uncertainty import Doubts, in_doubt, uncertainty
 from reliabudget.analysis.varying import with_value
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import CALIBRATED, Work, Workflow
@@ -157,7 +157,8 @@ def plan_of(found: Sensitivity, ends: Ends, most: int = 3) -> MeasuringPlan:
         summary, chosen = f"{could_be}, and one guess says next to nothing. Measure it first.", unknown[:1]
     elif not need.is_in_doubt:
         advice = "" if need.passed else " Change the design."
-        summary, chosen = f"Measuring is unlikely to change the verdict: {could_be}.{advice}", []
+        verdict = "the verdict on this figure" if found.flow.limits else "the verdict"
+        summary, chosen = f"Measuring is unlikely to change {verdict}: {could_be}.{advice}", []
     elif any(each.input.value.basis == CALIBRATED for each in doubtful):
         summary = (
             f"There are too few runs to tell: {could_be}. Run more tasks and calibrate again, or grade steps."
@@ -170,8 +171,15 @@ def plan_of(found: Sensitivity, ends: Ends, most: int = 3) -> MeasuringPlan:
     return MeasuringPlan(summary, tuple(_measurement(found, each) for each in chosen[:most]))
 
 
+def deciding_figure(flow: Workflow) -> str:
+    """The one on which the verdict could turn, and which it says to measure for. Failing that, success."""
+    spread = uncertainty(flow, with_band=False) if flow.limits else None
+    needs = in_doubt(spread.requirements) if spread else []
+    return needs[0].name if needs else "success"
+
+
 @guarded
-def measuring_plan(flow: Workflow, figure: str = "success") -> MeasuringPlan:
+def measuring_plan(flow: Workflow, figure: str | None = None) -> MeasuringPlan:
     """The three numbers most worth measuring, by `sensitivity`, and how many cases to grade for each.
 
     Where a number's range holds its break-even, the cases are enough for their rate to fall on the right side of
@@ -179,12 +187,12 @@ def measuring_plan(flow: Workflow, figure: str = "success") -> MeasuringPlan:
     Each case must be a different task.
 
     flow: the workflow.
-    figure: as for `sensitivity`.
+    figure: as for `sensitivity`. By default it is success, or a limited figure if the verdict turns on that.
 
     >>> steps = [rb.Model("Read", p="90% to 98%"), rb.Model("Match", p=0.99)]
     >>> rb.measuring_plan(rb.Workflow(steps=steps, target="93%"))
     One number could change the verdict by itself.
     Grade about 450 runs of “Read”. Above 94% the design passes.
     """
-    found = sensitivity_of(flow, known_figure(figure))
+    found = sensitivity_of(flow, deciding_figure(flow) if figure is None else known_figure(figure))
     return plan_of(found, Doubts(flow).range(found.metric))

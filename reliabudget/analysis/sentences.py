@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 
 from reliabudget.analysis.assessment import Assessment
-from reliabudget.analysis.budget import Line, allowance
+from reliabudget.analysis.budget import Line, allowance, with_copies_as_one
 from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs, with_copies
 from reliabudget.analysis.limits import Requirement
 from reliabudget.analysis.metrics import METRICS, harm
@@ -118,7 +118,7 @@ def sentences(
     return (
         out_of_runs(shown, mark) + skips,
         standing([goal._replace(value=shown["success"]), *limits], is_promised(flow)),
-        spending(flow, assessed.lines, assessed.spend),
+        spending(flow, with_copies_as_one(flow, assessed.lines), assessed.spend),
     )
 
 
@@ -165,8 +165,8 @@ def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:
         if not 0.01 <= met <= 0.99:
             chance = "over 99%" if met > 0.99 else "under 1%"
         lines.append(f"Chance the target is met: {chance}.")
-    need = next(iter(in_doubt(spread.requirements)), None)
-    if need and need.name != "success" and need.passed:
+    at_risk = (each for each in in_doubt(spread.requirements) if each.passed and each.name != "success")
+    if need := next(at_risk, None):
         worst, limit = need.at_worst.figures(flow.currency)
         lines.append(f"“{need.metric.label}” could be {worst}, over its limit of {limit}.")
     if spread.measure_next and any(each.value.basis == CALIBRATED for each in numbers):

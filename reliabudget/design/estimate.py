@@ -17,6 +17,9 @@ REACH = NormalDist().inv_cdf((1 + LEVEL) / 2)
 GUESSED_ODDS = 2
 """Our assumption about a guess that is one number: its odds of failing may be this many times more, or less."""
 
+WHAT_IF = "a what-if, from "
+"""Starts the origin of a chance whose failures were only supposed to be fewer. Its old value follows."""
+
 Ends = tuple[float, float]
 
 
@@ -88,6 +91,10 @@ class Estimate(float):
     def has_record(self) -> bool:
         """Whether its basis or origin says more than its value does."""
         return bool(self.origin) or self.basis != (MEASURED if self.counts else ASSUMED)
+
+    @property
+    def is_what_if(self) -> bool:
+        return self.basis == ASSUMED and self.origin.startswith(WHAT_IF)
 
     @property
     def ends(self) -> Ends:

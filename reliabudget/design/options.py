@@ -1,13 +1,10 @@
-"""Taking options, keeping them true to their blocks, and saying what they do."""
+"""Choosing options, keeping them true to their blocks, and saying what they do."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import KINDS, Block, Blocks, Change, Option, Workflow
-from reliabudget.design.blocks.combining import Combiner
+from reliabudget.design.blocks import KINDS, Block, Change, Option, Workflow
 from reliabudget.design.blocks.options import ADJUSTING
 from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError, nearest, quoted
@@ -37,38 +34,6 @@ def chosen(flow: Workflow, names: Collection[str]) -> list[Option]:
     return taken
 
 
-def adopting(flow: Workflow, taken: Sequence[Option], steps: Blocks) -> Workflow:
-    """The design with the blocks that some options give. It takes on their price, and drops them and their rivals."""
-    names, groups = [option.name for option in taken], {*map(group_of, taken)} - {""}
-    return flow.replace(
-        steps=steps,
-        monthly_cost=math.fsum([flow.monthly_cost, *(option.monthly_cost for option in taken)]),
-        adopted=[*flow.adopted, *names],
-        options=[each for each in flow.options if each.name not in names and group_of(each) not in groups],
-    )
-
-
-@guarded
-def with_options(flow: Workflow, *names: str) -> Workflow:
-    """The workflow with some of its options taken. Their order does not matter.
-
-    Their price is added to its `monthly_cost`, and their names to `adopted`. It keeps the other options that could
-    still be taken.
-
-    names: the options to take, at most one of each group.
-
-    >>> larger = rb.Option("Larger model", changes=[{"blocks": "Read", "scale": {"failures": 0.5}}])
-    >>> flow = rb.Workflow(steps=[rb.Model("Read", p=0.8)], options=[larger])
-    >>> rb.evaluate(rb.with_options(flow, "Larger model")).success
-    0.9
-    """
-    taken = chosen(flow, names)
-    built = adopting(flow, taken, Combiner(flow.steps, taken).blocks(names))
-    return built.replace(
-        options=[x for x in built.options if x.shelved or not (taken and built.problem_with(x))]
-    )
-
-
 def _renamed(value: Any, old: str, new: str) -> Any:
     """Any part of an option, with a block's name changed wherever it picks or brings a block of that name."""
     if isinstance(value, tuple):
@@ -83,6 +48,15 @@ def _renamed(value: Any, old: str, new: str) -> Any:
             inner["name"] = value.name
         return Record.replace(value, **_renamed(inner, old, new))
     return value
+
+
+def confused_by_rename(flow: Workflow, old: str, new: str) -> Option | None:
+    """An option that picks by only one of two names, which a block in use would make one."""
+    if old == new or all(block.name != new for _, block in walk(flow)):
+        return None
+    return next(
+        (x for x in flow.options if any((old in y.blocks) != (new in y.blocks) for y in x.changes)), None
+    )
 
 
 def following_rename(flow: Workflow, old: str, new: str) -> Workflow:

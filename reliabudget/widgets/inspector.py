@@ -6,10 +6,12 @@ from reliabudget.design.blocks import ASSUMED, KINDS, Block, Checker, Fork, Revi
 from reliabudget.design.edits import Address, block_at
 from reliabudget.design.errors import FieldError
 from reliabudget.design.estimate import Estimate
+from reliabudget.design.options import confused_by_rename
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import written
 from reliabudget.widgets.editor import Editor
 from reliabudget.widgets.forms import Form, typed_fields
+from reliabudget.words import named
 
 _STEPS = {name: kind for name, kind in KINDS.items() if issubclass(kind, Step)}
 _LAST = ("cost", "seconds", "repeat", "category", "source", "note", "effort", "p_max")
@@ -90,11 +92,20 @@ class Inspector:
             return ""
         form, at = self.forms[name], self._elsewhere.get(name)
         block = block_at(self.editor.flow, at) if at else self.editor.block
-        was = getattr(form.record, key, None)
+        before, was = form.record, getattr(form.record, key, None)
         form.set(key, value)
         record = form.record
         if isinstance(record, Workflow):
             self.editor.replace_design(record, gesture)
+        elif isinstance(record, Block) and (
+            option := confused_by_rename(self.editor.flow, before.name, record.name)
+        ):
+            problem = (
+                f"is another block’s name, so the option {named(option.name)} could not tell them apart."
+            )
+            form.refuse("name", record.name, record.error("name", problem))
+            form.record = record = record.replace(name=before.name)
+            self.editor.replace_block(record, gesture, at)
         elif isinstance(record, Block):
             self.editor.replace_block(record, gesture, at)
         elif isinstance(block, Fork):

@@ -91,7 +91,7 @@ def test_money_has_its_currency_and_a_month_has_its_money_and_hours():
     assert rows["Money lost a month"][:2] == ["$2,000", "$2,000"]
     assert list(compared.figures.loc["human_hours"])[:2] == pytest.approx([10, 20])
     assert ["10", "20 (+10)", "not given"] in rows.values()
-    assert compared.changes["Workflow (2)"] == ["“Key in”: cost $0.5 → $0.7525; seconds 36 → 72"]
+    assert compared.changes["Workflow (2)"] == ["“Key in”: cost $0.50 → $0.7525; seconds 36 → 72"]
     assert "running_cost" not in rb.compare(*[rb.Workflow(steps=[A9])] * 2).figures.index
 
 

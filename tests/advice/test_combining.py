@@ -156,3 +156,28 @@ def test_shuffling_renaming_and_reopening_change_no_figure_and_adopting_keeps_th
         adopted = from_bytes(to_bytes(rb.with_options(flow, *names), "a.yaml"), "a.yaml")
         assert adopted.adopted == names
         assert rb.evaluate(adopted).money.total_cost == approx(500 * expected[frozenset(names), "total_cost"])
+
+
+@pytest.mark.parametrize("seed", [*range(10), 72, 149, 206])
+def test_taking_two_options_one_after_the_other_gives_what_the_plan_gave(seed):
+    flow = with_random_options(seed)
+    table = rb.plan(flow).table
+    pairs = table[table.options.map(len) == 2]
+    for names, success, cost in zip(pairs.options, pairs.success, pairs.cost, strict=True):
+        for first, second in (names, names[::-1]):
+            built = from_bytes(to_bytes(rb.with_options(flow, first), "a.json"), "a.json")
+            if second in [option.name for option in built.options]:  # Or nothing was left for it to do.
+                built = rb.with_options(built, second)
+            result = rb.evaluate(built)
+            assert (result.success, result.cost) == approx((success, cost))
+
+
+def test_an_option_outlives_a_check_inside_its_run_and_stays_relative():
+    inner = rb.Option("Check b", changes=[{"blocks": "b", "wrap": check("g")}])
+    both = [{"blocks": "a", "scale": {"failures": 0.5}}, {"blocks": ["a", "b"], "wrap": check("h")}]
+    flow = rb.Workflow(steps=[A, B], options=[inner, rb.Option("Both", changes=both)])
+    applied = next(x for x in rb.rank_fixes(flow.replace(options=flow.options[1:])) if x.lever == "gate")
+    for built in (rb.with_options(flow, "Check b"), applied.workflow):
+        measured = rewrite(built, lambda _, x: x.replace(p="30/50") if x.name == "a" else x)
+        [gate] = rb.with_options(measured, "Both").steps
+        assert (gate.name, next(x.p for _, x in walk(gate) if x.name == "a")) == ("h", approx(0.8))

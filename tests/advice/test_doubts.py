@@ -28,7 +28,32 @@ def test_it_surely_passes_just_where_the_range_is_over_the_target():
     assert planned(*steps, target=0.95**3 - 1e-6).candidate.surely
     together = planned(*steps, target=0.95**3 + 1e-6)
     assert not together.candidate.surely
-    assert not any(f"“{name}”" in line for name in "abc" for line in together.doubts)  # None flips it alone.
+    [reason] = together.doubts  # None flips it alone, and any one would settle it.
+    assert [f"“{name}”" in reason for name in "abc"] == [True, False, False]
+
+
+def test_a_model_that_is_guessed_never_to_fail_is_not_sure():
+    assert [x.name for x in planned(rb.Model("Read", p=1)).candidate.standing.to_confirm] == ["Read"]
+    assert planned(rb.Model("Read", p="500/500"), rb.Code("Post")).candidate.surely
+
+
+def test_a_what_if_is_told_before_and_after_it_is_adopted_until_it_is_measured():
+    magic = rb.Option("Magic", changes=[{"blocks": "Read", "scale": {"failures": 0.05}}])
+    before = planned(rb.Model("Read", p="880/1000"), options=[magic])
+    told = "It rests on a what-if, which may not be possible: “Read” going from 880/1000 to 99.4%."
+    assert told in before.doubts
+    assert told in rb.plan(before.workflow).doubts
+    assert not any("what-if" in x for x in planned(before.workflow.steps[0].replace(p="994/1000")).doubts)
+
+
+def test_the_verdict_the_measuring_plan_and_the_plan_ask_for_one_number_where_a_limit_decides():
+    steps = [rb.Model("Fetch", p="90% to 97%", loud=1), rb.Model("Write", p="93% to 98%")]
+    flow = rb.Workflow(steps=steps, target=0.8, limits={"silent_failure": 0.05})
+    [measurement] = rb.measuring_plan(flow).measurements
+    assert measurement.name == "Write"
+    assert "Measure “Write” next" in rb.evaluate(flow).verdict
+    assert f"“Write” below {percent(measurement.break_even, up=True)}" in repr(rb.plan(flow))
+    assert not rb.measuring_plan(flow, "success").measurements
 
 
 def test_a_plan_that_rests_on_fresh_retries_is_not_sure():

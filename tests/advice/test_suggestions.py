@@ -209,3 +209,22 @@ def test_copies_on_several_paths_are_one_suggestion_and_one_spender():
     assert rb.evaluate(taken).success == approx(0.95)
     whole, *_, bar = spend_plot(assess(flow)).data["bars"]
     assert (bar["name"], bar["to"]) == ("Draft", approx(whole["to"]))
+
+
+def test_a_kept_suggestion_has_the_numbers_that_its_option_was_given():
+    flow = kept(rb.Workflow(runs_per_month=100, steps=[DRAFT]), "gate")
+    [option], [change] = flow.options, flow.options[0].changes
+    piloted = change.changed(wrap={**change.wrap, "catch": "20/50"})
+    flow = flow.replace(options=[option.replace(changes=[piloted], monthly_cost=600)])
+    [fix] = [each for each in rb.rank_fixes(flow, by="success") if each.lever == "gate"]
+    assert fix.workflow == rb.with_options(flow, option.name)
+    assert fix.success == approx(rb.evaluate(fix.workflow).success)
+    assert fix.workflow.steps[0].catch.counts == (20, 50)
+
+
+def test_placing_the_gate_that_an_option_holds_takes_that_option():
+    flow = kept(rb.Workflow(runs_per_month=100, steps=[DRAFT]), "gate")
+    flow = flow.replace(options=[flow.options[0].replace(monthly_cost=600)])
+    placed = rb.place_gates(flow, 1, catch=0.8, false_alarm=0.01, cost=0.01)
+    assert (placed.options, placed.monthly_cost) == ((), 600)
+    assert rb.place_gates(flow, 1, catch=0.5).monthly_cost == 0

@@ -38,6 +38,11 @@ def test_the_verdict_names_harm_and_the_biggest_spender():
     assert "“Read”, with 205% of the budget" in words
 
 
+def test_a_step_on_two_paths_is_one_spender():
+    paths = [rb.Path(name, share=0.5, steps=[rb.Model("Draft", p=0.9)]) for name in "ab"]
+    assert "spender is “Draft”" in verdict(rb.Model("Read", p=0.93), rb.Branch("Topic", paths=paths))
+
+
 def test_the_textbook_is_pointed_out_only_where_it_matters():
     step = rb.Model("a", p=0.8)
     assert "fresh chance" in verdict(step.replace(ahead_by=2), defaults={"systematic": 0})

@@ -185,3 +185,18 @@ def test_too_many_combinations_can_still_be_ticked():
     rest(designer)
     assert "8,192 combinations" in shown(designer)
     assert f"Ticked Success {percent(0.975 * 0.9)}" in shown(designer)
+
+
+def test_a_block_cannot_take_a_name_that_would_change_what_an_option_picks():
+    designer = designing()
+    flow = designer.workflow
+    open_tab(designer, "design")
+    do(designer, "select", [0, 0])
+    do(designer, "set", "block", "name", "Match")
+    assert designer.workflow == flow
+    assert "could not tell them apart" in shown(designer)
+    do(designer, "set", "block", "cost", "2")
+    assert designer.workflow.steps[0] == READ.replace(cost=2)
+    do(designer, "set", "block", "name", "Scan")
+    assert designer.workflow.options[1].changes[0].blocks == ("Scan",)
+    assert "could not tell them apart" not in shown(designer)

@@ -1,6 +1,6 @@
 """A design's blocks with several options taken, in a way that does not depend on the order they are written in."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from operator import is_
 from typing import NamedTuple
 
@@ -51,6 +51,10 @@ class Combiner:
     def blocks(self, names: Iterable[str]) -> Blocks:
         """With these options taken. Raises an `InputError` that says why, where they cannot combine."""
         return self._list(self._spots, frozenset(names), "")
+
+    def replaced(self) -> set[str]:
+        """The names of the design's blocks that give way to others, with every option taken."""
+        return {*_names(self._spots, with_replaced=True)} - {*_names(self._spots, with_replaced=False)}
 
     def _list(self, spots: Sequence[Spot], taken: _Taken, category: str) -> Blocks:
         lists = [_Open(None, len(spots) + 1, category, [])]
@@ -148,6 +152,14 @@ class Combiner:
                 *map(self._reach_of, inside),
             )
         return self._reach[spot]
+
+
+def _names(spots: Sequence[Spot], with_replaced: bool) -> Iterator[str]:
+    for spot in spots:
+        if with_replaced or all(mark.action != "replace" for mark in spot.marks):
+            yield spot.block.name
+            for group in spot.groups:
+                yield from _names(group, with_replaced)
 
 
 def _is_same(first: Blocks, second: Blocks) -> bool:

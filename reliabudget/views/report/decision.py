@@ -1,11 +1,11 @@
 """The decision that a report asks for, under every choice of options and guesses that its reader can make."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
-from reliabudget.advice.deciding import ENDS, Candidate, Setting, deciding_guesses
+from reliabudget.advice.deciding import ENDS, Candidate, Setting, deciding_guesses, what_ifs
 from reliabudget.advice.planning import MOST_COMBINATIONS, Plan, count_combinations, plan
 from reliabudget.advice.variants import Combination, Names
 from reliabudget.analysis.sentences import out_of_runs
@@ -101,6 +101,7 @@ class Decision:
         self.moved = {names: each.moved(self.guesses) for names, each in self._built.items()}
         passing = [each for each in self._built.values() if each.stated.passes]
         ranged = passing[: max(3, min(_MOST_RANGES, int(_WORK_FOR_RANGES / work)))]
+        self._what_ifs = cache(lambda each: what_ifs(each.built))
         self._asks = {each.stated.options: wording.over_its_range(each) for each in ranged}
 
     def _cheaper(self) -> Candidate | None:
@@ -172,8 +173,10 @@ class Decision:
             ask = wording.hopeful(stated, moved)
         else:
             ask = self._asks.get(names) or wording.without_range(stated)
+        if each.passes and stated.passes and at != self._stated:
+            ask = ask._replace(reason=f"{ask.reason} The figures below have the guesses as set here.")
         if each.passes:
-            ask = ask._replace(reason=f"{ask.reason} {wording.what_ifs(each)}".strip())
+            ask = ask._replace(reason=f"{ask.reason} {self._what_ifs(stated)}".strip())
         instead, ticks = self._instead(each, at, ask.stance)
         key, differences = None if ticks is None else self.key(ticks), self.table.differences(each, today)
         columns = self.table.totals(differences), self.table.figures(each), self.table.changes(differences)

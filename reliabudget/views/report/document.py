@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from reliabudget.advice.catalogue import Assumptions
 from reliabudget.advice.comparison import Comparison
-from reliabudget.advice.deciding import ENDS
+from reliabudget.advice.deciding import ENDS, REPEATED
 from reliabudget.advice.findings import findings
 from reliabudget.advice.planning import MOST_COMBINATIONS
 from reliabudget.advice.suggestions import suggest
@@ -115,6 +115,7 @@ def report_html(flow: Workflow, baseline: Workflow | None = None, assume: Assump
         "paths": by_path(flow),
         "decision": decision,
         "ENDS": ENDS,
+        "REPEATED": REPEATED,
         "wording": wording,
         "date": date.today(),
         "assumptions": assumptions(decision.choice.design),

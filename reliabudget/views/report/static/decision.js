@@ -32,14 +32,18 @@ function playDecision(form, { views, values, choice, stated, leftOut }) {
     all(".totals div").forEach(({ children: [label, total] }, number) => {
       [label.textContent, total.textContent] = view.totals?.[number] ?? [label.textContent, "–"];
     });
-    for (const heading of all("[data-heading]")) heading.textContent = ticked === choice ? heading.dataset.heading : "As ticked";
+    for (const totals of all("[data-further]")) totals.hidden = !ticked;
+    const isAsSent = ticked === choice && at === stated;
+    for (const heading of all("[data-heading]")) heading.textContent = isAsSent ? heading.dataset.heading : "As ticked";
     all(".guess").forEach((guess, number) => {
-      all("[data-value]", guess).forEach((value, end) => (value.textContent = values[ticked]?.[number]?.[end] ?? "–"));
+      const texts = values[ticked]?.[number];
+      all("[data-value]", guess).forEach((value, end) => (value.textContent = texts?.[end] ?? "–"));
+      for (const basis of all("[data-basis]", guess)) basis.textContent = texts?.at(-1) ?? "not in this design";
     });
     const hasOther = typeof view.ticks === "string"; // An empty one takes no option.
     one(".ask [data-tick-those]").hidden = !hasOther;
     one(".status [data-tick-those]").hidden = !hasOther || view.stance !== "Do not approve";
-    one("[type=reset]").hidden = ticked === choice && at === stated;
+    one("[type=reset]").hidden = isAsSent;
   }
 
   // The headline changes length above the reader's pointer. It never shrinks, and the page scrolls by what it grows.

@@ -5,8 +5,9 @@ from typing import Any
 from reliabudget.advice.planning import Plan, combination, plan
 from reliabudget.advice.variants import Combination, Names
 from reliabudget.analysis.metrics import METRICS
+from reliabudget.design.adopting import with_options
 from reliabudget.design.blocks import Workflow
-from reliabudget.design.options import group_of, with_options
+from reliabudget.design.options import group_of
 from reliabudget.views.charts.options import frontier_plot
 from reliabudget.widgets.tabs.improve.editing import OptionForms
 from reliabudget.widgets.tabs.improve.making import NewOptions

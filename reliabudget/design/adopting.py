@@ -1,0 +1,90 @@
+"""Taking options into a design, so that a plan comes out the same whether it is built at once or piece by piece."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+
+from reliabudget.design.arguments import guarded
+from reliabudget.design.blocks import Blocks, Change, Option, Workflow
+from reliabudget.design.blocks.combining import Combiner
+from reliabudget.design.differences import option_between
+from reliabudget.design.errors import InputError
+from reliabudget.design.options import chosen, group_of
+
+
+def blocks_with(flow: Workflow, *options: Option) -> Blocks:
+    return Combiner(flow.steps, options).blocks(option.name for option in options)
+
+
+def adopting(flow: Workflow, taken: Sequence[Option], made_by: Sequence[Option], steps: Blocks) -> Workflow:
+    """The design with these `steps`. It takes on the price of the options `taken`, and drops them and their rivals.
+
+    made_by: the options that give those steps, if any do. The options that are left are fitted around them.
+    """
+    names, groups = [option.name for option in taken], {*map(group_of, taken)} - {""}
+    built = flow.replace(
+        steps=steps,
+        monthly_cost=math.fsum([flow.monthly_cost, *(option.monthly_cost for option in taken)]),
+        adopted=[*flow.adopted, *names],
+    )
+    left = []
+    for option in flow.options:
+        if option.name in names or group_of(option) in groups:
+            continue
+        with suppress(InputError):  # They could not have been taken together, so it stays as it was written.
+            if made_by and option.changes:
+                option = option.replace(changes=_restated(option, flow, made_by, built))
+                if not option.changes:
+                    continue
+        left.append(option)
+    return built.replace(options=left)
+
+
+def _is_relative(change: Change) -> bool:
+    return change.action in ("scale", "add")
+
+
+def _restated(option: Option, flow: Workflow, others: Sequence[Option], built: Workflow) -> list[Change]:
+    """The changes that do to `built` what an option would have added to the others. Relative ones stay relative."""
+    absolute = option.replace(changes=[each for each in option.changes if not _is_relative(each)])
+    together = built.replace(steps=blocks_with(flow, *others, absolute))
+    replaced = Combiner(flow.steps, others).replaced()
+    leading = len([*takewhile(_is_relative, option.changes)])
+    first = [x for change in option.changes[:leading] for x in _what_stands(change, replaced, built)]
+    rest = [x for change in option.changes[leading:] for x in _what_stands(change, replaced, together)]
+    if not built.problem_with(absolute) and blocks_with(built, absolute) == together.steps:
+        return [*first, *rest]
+    anew = () if together.steps == built.steps else option_between(built, together, option.name).changes
+    return [*first, *anew, *filter(_is_relative, rest)]
+
+
+def _what_stands(change: Change, replaced: set[str], flow: Workflow) -> list[Change]:
+    """A relative change falls away with the blocks that it was aimed at."""
+    if not _is_relative(change):
+        return [change]
+    if not change.blocks:
+        return [] if flow.problem_with(Option("Alone", changes=[change])) else [change]
+    names = [name for name in change.blocks if name not in replaced]
+    return [change.changed(blocks=names)] if names else []
+
+
+@guarded
+def with_options(flow: Workflow, *names: str) -> Workflow:
+    """The workflow with some of its options taken. Their order does not matter.
+
+    Their price is added to its `monthly_cost`, and their names to `adopted`. It keeps the other options that could
+    still be taken, and each then gives what it would have given together with these.
+
+    names: the options to take, at most one of each group.
+
+    >>> larger = rb.Option("Larger model", changes=[{"blocks": "Read", "scale": {"failures": 0.5}}])
+    >>> flow = rb.Workflow(steps=[rb.Model("Read", p=0.8)], options=[larger])
+    >>> rb.evaluate(rb.with_options(flow, "Larger model")).success
+    0.9
+    """
+    taken = chosen(flow, names)
+    built = adopting(flow, taken, taken, blocks_with(flow, *taken))
+    return built.replace(
+        options=[x for x in built.options if x.shelved or not (taken and built.problem_with(x))]
+    )
