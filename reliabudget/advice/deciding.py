@@ -69,12 +69,10 @@ def against(needs: list[Requirement], verb: str, currency: str) -> str:
 def what_ifs(flow: Workflow) -> str:
     """The numbers that are supposed to get better, with nothing added that would make them."""
     numbers = (each for _, block in walk(flow) for each in inputs_of(block) if each.value.is_what_if)
-    supposed = [
-        *dict.fromkeys(
-            f"{subject(x)} going from {x.value.origin.removeprefix(WHAT_IF)} to {percent(x.value)}"
-            for x in numbers
-        )
-    ]
+    told = (
+        f"{subject(x)} at {percent(x.value)} (today {x.value.origin.removeprefix(WHAT_IF)})" for x in numbers
+    )
+    supposed = [*dict.fromkeys(told)]
     if len(supposed) > _MOST_TO_CONFIRM:
         supposed[_MOST_TO_CONFIRM:] = [f"{len(supposed) - _MOST_TO_CONFIRM:,} more"]
     return f"It rests on a what-if, which may not be possible: {listed(supposed)}." if supposed else ""
@@ -188,8 +186,6 @@ class Candidate:
 
     def _telling(self, needs: Iterable[Requirement]) -> list[Input]:
         """The numbers that move a figure, widest first beside its gap to the limit. A branch's shares count once."""
-        if not self.doubts.numbers:
-            return []
         widths = [
             np.ptp(self.doubts.at_ends(x.metric), axis=1) / (abs(x.limit - x.value) or 1e-9) for x in needs
         ]

@@ -78,6 +78,8 @@ class Doubts:
 
     def at_ends(self, metric: Metric) -> Array:
         """A row for each number: the figure with that one alone at its low end, and at its high end."""
+        if not self.numbers:
+            return np.empty((0, 2))
         return np.broadcast_to(metric.of(self.flow, self._each_alone), (len(self.numbers), 2))
 
     def _quantiles(self) -> dict[Hashable, Array]:
@@ -142,8 +144,6 @@ class Doubts:
 
     def most_telling(self, metric: Metric) -> list[Input]:
         """The numbers that move a figure. Those that could alone take it past its limit come first, widest first."""
-        if not self.numbers:
-            return []
         ends, value, limit = self.at_ends(metric), metric.of(self.flow, self.stated), metric.limit(self.flow)
         passes = np.broadcast_to(metric.margin(ends, limit) >= 0, ends.shape)
         # Rounded, so that twins stay in the order written

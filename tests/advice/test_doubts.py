@@ -33,14 +33,15 @@ def test_it_surely_passes_just_where_the_range_is_over_the_target():
 
 
 def test_a_model_that_is_guessed_never_to_fail_is_not_sure():
-    assert [x.name for x in planned(rb.Model("Read", p=1)).candidate.standing.to_confirm] == ["Read"]
+    hopeful = planned(rb.Model("Read", p=1))
+    assert (hopeful.candidate.surely, "guess of 100%" in repr(hopeful)) == (False, True)
     assert planned(rb.Model("Read", p="500/500"), rb.Code("Post")).candidate.surely
 
 
 def test_a_what_if_is_told_before_and_after_it_is_adopted_until_it_is_measured():
     magic = rb.Option("Magic", changes=[{"blocks": "Read", "scale": {"failures": 0.05}}])
     before = planned(rb.Model("Read", p="880/1000"), options=[magic])
-    told = "It rests on a what-if, which may not be possible: “Read” going from 880/1000 to 99.4%."
+    told = "It rests on a what-if, which may not be possible: “Read” at 99.4% (today 880/1000)."
     assert told in before.doubts
     assert told in rb.plan(before.workflow).doubts
     assert not any("what-if" in x for x in planned(before.workflow.steps[0].replace(p="994/1000")).doubts)
