@@ -160,8 +160,9 @@ class Candidate:
 
     def lines(self) -> list[str]:
         """Whether one that passes as stated does so over its range, and if not, what flips it."""
-        lines = [self.standing.reason]
-        for number in self.standing.to_confirm:
+        reason, asked, is_enough, _ = self.standing
+        lines = [reason if is_enough else f"{reason} Start by confirming {listed([*map(subject, asked)])}."]
+        for number in asked:
             if number.drawn_as in self._deciding and (found := self.break_even(number)):
                 side, turn = "below" if found[1] else "above", rounded_to_pass(*found)
                 lines.append(

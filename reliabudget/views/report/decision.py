@@ -140,7 +140,7 @@ class Decision:
     def _instead(self, each: Combination, at: Setting, stance: str) -> tuple[str, Names | None]:
         """How it stands among the other combinations, and one that is worth a look."""
         best, count, safer = self._best[at], len(self.plan.combinations), self._safer
-        tried = f"{count:,} combinations of options"
+        tried = f"{count:,} combinations of {'further options' if self.plan.design.adopted else 'options'}"
         if at != self._stated and len(self.moved) < count:
             tried = f"the {len(self.moved):,} combinations worked out"
         if count == 1:

@@ -34,7 +34,7 @@ def _design(each: Combination) -> str:
 
 def _confirm(stated: Combination, numbers: Sequence[Input], reason: str, is_enough: bool = True) -> Ask:
     """Where confirming these `numbers` is not enough, they are only where to start."""
-    blocks = [*dict.fromkeys(named(each.name) for each in numbers if not each.is_default)]
+    blocks = [*dict.fromkeys(named(each.block.name) for each in numbers if not each.is_default)]
     parts = [f"the numbers for {listed(blocks)}" if is_enough else listed(blocks)] if blocks else []
     if any(each.is_default for each in numbers):
         parts.append("how often failures repeat")
