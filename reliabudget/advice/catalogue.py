@@ -176,8 +176,9 @@ class Catalogue:
             return block.replace(name=f"Another way: {short(block.name)}", source=None, **guessed)
 
         # An unchecked fallback stands where a kept last try did.
-        fallback = gate.fallback or rewrite(gate, other).steps
-        values = {"retries": 0, "keep_last": False, "at_once": False, "fallback": fallback}
+        values: dict[str, Any] = {"retries": 0, "keep_last": False, "at_once": False}
+        if not gate.fallback:
+            values["fallback"] = rewrite(gate, other).steps
         remedy = Remedy("fallback", "Fallback", "Replace the retries of {} with a different second try")
         assumes = "a fallback that fails independently, such as another model or method, and runs unchecked"
         return self.edit(remedy, assumes, {"set": values})

@@ -17,7 +17,7 @@ from reliabudget.analysis.metrics import SUCCESS, Figures, required_of
 from reliabudget.analysis.sentences import is_promised
 from reliabudget.analysis.uncertainty import Doubts
 from reliabudget.analysis.varying import figures_at
-from reliabudget.design.blocks import REQUIREMENT, TYPICAL, Work, Workflow
+from reliabudget.design.blocks import REQUIREMENT, TYPICAL, Workflow
 from reliabudget.design.edits import walk
 from reliabudget.design.estimate import WHAT_IF
 from reliabudget.model.exits import Array, Indices
@@ -26,6 +26,7 @@ from reliabudget.words import listed, named, percent
 ENDS = ("low", "stated", "high")
 REPEATED = {"systematic": "failures that a retry repeats", "same_verdict": "verdicts that never change"}
 _MOST_TO_CONFIRM = 3
+_NEARLY_FLAWLESS = 0.95  # A design must still pass with its guesses of 100% at this
 
 # What tells a number in one combination of options from the same in another: its block's name, its path's,
 # its field, and how many numbers before it have all those too.
@@ -70,17 +71,13 @@ def what_ifs(flow: Workflow) -> str:
     """The numbers that are supposed to get better, with nothing added that would make them."""
     numbers = (each for _, block in walk(flow) for each in inputs_of(block) if each.value.is_what_if)
     told = (
-        f"{subject(x)} at {percent(x.value)} (today {x.value.origin.removeprefix(WHAT_IF)})" for x in numbers
+        f"{subject(x)} at {percent(x.value)} (up from {x.value.origin.removeprefix(WHAT_IF)})"
+        for x in numbers
     )
     supposed = [*dict.fromkeys(told)]
     if len(supposed) > _MOST_TO_CONFIRM:
         supposed[_MOST_TO_CONFIRM:] = [f"{len(supposed) - _MOST_TO_CONFIRM:,} more"]
     return f"It rests on a what-if, which may not be possible: {listed(supposed)}." if supposed else ""
-
-
-def _is_said_never_to_fail(number: Input) -> bool:
-    is_a_model = isinstance(number.block, Work) and number.block.model_driven
-    return is_a_model and number.key == "p" and number.is_guess and number.value.ends == (1, 1)
 
 
 def ends_of(number: Input | None) -> tuple[float, float, float] | None:
@@ -143,10 +140,9 @@ class Candidate:
                 values = listed([f"{subject(each)} at {percent(each.value)}" for each in asked])
                 reason += f" It would surely pass with {values} confirmed."
             return Standing(reason, asked, is_enough)
-        if flawless := [*filter(_is_said_never_to_fail, numbers)]:
-            reason = (
-                "It passes if models that are guessed never to fail never do. A guess of 100% has no range."
-            )
+        flawless = [x for x in numbers if x.key in ("p", "catch") and x.is_guess and x.value.ends == (1, 1)]
+        if flawless and self._turns_at([(each, np.array([_NEARLY_FLAWLESS])) for each in flawless]).any():
+            reason = "It passes if what is guessed never to fail never does. A guess of 100% has no range."
             return Standing(reason, flawless[:_MOST_TO_CONFIRM], len(flawless) <= _MOST_TO_CONFIRM)
         least = percent(self.doubts.range(SUCCESS)[0])
         return Standing(

@@ -20,6 +20,7 @@ from reliabudget.words import (
     out_of,
     percent,
     percents_apart,
+    plural,
     points,
     signed_amount,
 )
@@ -160,6 +161,8 @@ def range_in_words(flow: Workflow, spread: Uncertainty | None) -> list[str]:
         lines = [f"{guesses}: success {could_be}" if guesses else f"Success {could_be}"]
     else:
         lines = [f"{guesses}."] if guesses else []
+    if what_ifs := sum(copies[0].value.is_what_if for copies in with_copies(numbers)):
+        lines.append(f"It rests on {plural(what_ifs, 'what-if')}.")
     if (met := spread.chance_target_met) is not None:
         chance = f"{met:.0%}"
         if not 0.01 <= met <= 0.99:

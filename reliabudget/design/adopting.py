@@ -1,4 +1,4 @@
-"""Taking options into a design, so that a plan comes out the same whether it is built at once or piece by piece."""
+"""Taking options into a design, so that a plan can be built at once or piece by piece."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from itertools import takewhile
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import Blocks, Change, Option, Workflow
 from reliabudget.design.blocks.combining import Combiner
+from reliabudget.design.blocks.options import ADJUSTING
 from reliabudget.design.differences import option_between
 from reliabudget.design.errors import InputError
 from reliabudget.design.options import chosen, group_of
@@ -34,34 +35,42 @@ def adopting(flow: Workflow, taken: Sequence[Option], made_by: Sequence[Option],
             continue
         with suppress(InputError):  # They could not have been taken together, so it stays as it was written.
             if made_by and option.changes:
-                option = option.replace(changes=_restated(option, flow, made_by, built))
+                option = option.replace(changes=_restated(option, flow, made_by))
                 if not option.changes:
                     continue
         left.append(option)
     return built.replace(options=left)
 
 
-def _is_relative(change: Change) -> bool:
-    return change.action in ("scale", "add")
+def _adjusts(change: Change) -> bool:
+    return change.action in ADJUSTING
 
 
-def _restated(option: Option, flow: Workflow, others: Sequence[Option], built: Workflow) -> list[Change]:
-    """The changes that do to `built` what an option would have added to the others. Relative ones stay relative."""
-    absolute = option.replace(changes=[each for each in option.changes if not _is_relative(each)])
-    together = built.replace(steps=blocks_with(flow, *others, absolute))
-    replaced = Combiner(flow.steps, others).replaced()
-    leading = len([*takewhile(_is_relative, option.changes)])
-    first = [x for change in option.changes[:leading] for x in _what_stands(change, replaced, built)]
-    rest = [x for change in option.changes[leading:] for x in _what_stands(change, replaced, together)]
-    if not built.problem_with(absolute) and blocks_with(built, absolute) == together.steps:
+def _placing(option: Option) -> Option:
+    """With only the changes that put blocks in or take them out."""
+    return option.replace(changes=[each for each in option.changes if not _adjusts(each)])
+
+
+def _restated(option: Option, flow: Workflow, others: Sequence[Option]) -> list[Change]:
+    """Its changes, aimed so that they land where they would have beside the others. No number in them changes."""
+    placing, placed = _placing(option), [*map(_placing, others)]
+    before, after = (flow.replace(steps=blocks_with(flow, *each)) for each in (placed, [*placed, placing]))
+    replaced, leading = Combiner(flow.steps, placed).replaced(), len([*takewhile(_adjusts, option.changes)])
+    first = [x for change in option.changes[:leading] for x in _what_stands(change, replaced, before)]
+    rest = [x for change in option.changes[leading:] for x in _what_stands(change, replaced, after)]
+    if not before.problem_with(placing) and blocks_with(before, placing) == after.steps:
         return [*first, *rest]
-    anew = () if together.steps == built.steps else option_between(built, together, option.name).changes
-    return [*first, *anew, *filter(_is_relative, rest)]
+    if after.steps == before.steps:
+        return [*first, *filter(_adjusts, rest)]
+    anew = option_between(before, after, option.name)
+    if anew.keeps or any(map(_adjusts, anew.changes)):  # It would rebuild what the others made.
+        return [*first, *rest]
+    return [*first, *anew.changes, *filter(_adjusts, rest)]
 
 
 def _what_stands(change: Change, replaced: set[str], flow: Workflow) -> list[Change]:
-    """A relative change falls away with the blocks that it was aimed at."""
-    if not _is_relative(change):
+    """An adjustment falls away with the blocks that it was aimed at."""
+    if not _adjusts(change):
         return [change]
     if not change.blocks:
         return [] if flow.problem_with(Option("Alone", changes=[change])) else [change]
@@ -74,7 +83,7 @@ def with_options(flow: Workflow, *names: str) -> Workflow:
     """The workflow with some of its options taken. Their order does not matter.
 
     Their price is added to its `monthly_cost`, and their names to `adopted`. It keeps the other options that could
-    still be taken, and each then gives what it would have given together with these.
+    still be taken, and each then lands where it would have beside these.
 
     names: the options to take, at most one of each group.
 

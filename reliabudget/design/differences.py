@@ -1,10 +1,12 @@
 """The edits between two designs, as the changes of an option."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from reliabudget.design.blocks import Block, Blocks, Change, Checker, Option, Workflow
 from reliabudget.design.blocks.combining import Combiner
+from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError
 from reliabudget.design.matching import match
 from reliabudget.design.record import specs
@@ -20,13 +22,33 @@ def option_between(before: Workflow, after: Workflow, name: str, changes: Sequen
         raise InputError("No block differs, so there is nothing to keep as an option.")
     if not before.steps:
         raise InputError("An option changes blocks that are there. Add the first steps to the design itself.")
-    option = Option(name, changes=changes or [*dict.fromkeys(_between(before.steps, after.steps))])
+    option = Option(name, changes=changes) if changes else _found_between(before, after, name)
     if before.problem_with(option) or Combiner(before.steps, [option]).blocks([name]) != after.steps:
         raise InputError(
             "An option picks blocks by name, and here one name stands for several that do not all change alike. "
             "Give them different names first."
         )
     return option
+
+
+def _found_between(before: Workflow, after: Workflow, name: str) -> Option:
+    """A block that is only moved or regrouped is kept, so that it has whatever is measured of it later."""
+    changes = [*dict.fromkeys(_between(before.steps, after.steps))]
+    was, now = (Counter((x.name, x.kind) for _, x in walk(flow)) for flow in (before, after))
+    brought = (block for change in changes for _, block in walk(Workflow(steps=_carried(change))))
+    keeps = [x.name for x in brought if now[x.name, x.kind] <= was[x.name, x.kind]]
+    option = Option(name, keeps=[*dict.fromkeys(keeps)], changes=changes)
+    if not keeps or before.problem_with(option):
+        return option
+    edits = _between(Combiner(before.steps, [option]).blocks([name]), after.steps)
+    return option.replace(changes=[*changes, *dict.fromkeys(edits)])
+
+
+def _carried(change: Change) -> Blocks:
+    """The blocks that a change holds, but for a wrap's own."""
+    items = [item for value in (change.set or {}).values() if isinstance(value, tuple) for item in value]
+    inner = [block for item in items for block in ([item] if isinstance(item, Block) else item.steps)]
+    return () if change.wrap else (*change.brings, *inner)
 
 
 def _between(old: Blocks, new: Blocks) -> Iterator[Change]:

@@ -54,7 +54,10 @@ def _identified(state: State, before: State) -> State:
         return state
     flow = without_twins(state.flow)
     known = before.identities if state.document is before.document else {}
-    return state._replace(flow=flow, identities=identities_after(before.flow, known, flow))
+    identities = identities_after(before.flow, known, flow)
+    has_lost_blocks = bool({*known.values()} - {*identities.values()})
+    is_in_doubt = bool(flow.adopted) and flow.adopted == before.flow.adopted and has_lost_blocks
+    return state._replace(flow=flow, identities=identities, has_lost_priced_blocks=is_in_doubt)
 
 
 class Editor:

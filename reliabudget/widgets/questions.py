@@ -7,7 +7,6 @@ from reliabudget.design.blocks import Branch, ForEach, Gate, Loop, Workflow
 from reliabudget.design.diagrams import answers
 from reliabudget.design.diagrams.following import step_names, with_structure_of
 from reliabudget.design.edits import walk
-from reliabudget.design.matching import match
 from reliabudget.widgets.editor import State
 from reliabudget.widgets.inspector import Inspector
 from reliabudget.words import few_names
@@ -20,8 +19,6 @@ def over(before: State, drawn: State) -> State:
         return drawn
     flow = with_structure_of(before.flow, drawn.flow)
     newer = State(flow, before.document, changes=list(changes(before.flow, flow)))
-    if flow.adopted and len(match(before.flow, flow)) < before.flow.blocks_inside:
-        newer = newer._replace(has_lost_priced_blocks=True)
     return newer._replace(instead=drawn) if 2 * len(shared) >= len(names) else drawn._replace(instead=newer)
 
 

@@ -161,15 +161,29 @@ def test_shuffling_renaming_and_reopening_change_no_figure_and_adopting_keeps_th
 @pytest.mark.parametrize("seed", [*range(10), 72, 149, 206])
 def test_taking_two_options_one_after_the_other_gives_what_the_plan_gave(seed):
     flow = with_random_options(seed)
-    table = rb.plan(flow).table
-    pairs = table[table.options.map(len) == 2]
-    for names, success, cost in zip(pairs.options, pairs.success, pairs.cost, strict=True):
+    scales = {option.name for option in flow.options if any(change.scale for change in option.changes)}
+    for names in (names for names in rb.plan(flow).table.options if len(names) == 2):
+        together = rb.with_options(flow, *names)
         for first, second in (names, names[::-1]):
             built = from_bytes(to_bytes(rb.with_options(flow, first), "a.json"), "a.json")
             if second in [option.name for option in built.options]:  # Or nothing was left for it to do.
                 built = rb.with_options(built, second)
-            result = rb.evaluate(built)
-            assert (result.success, result.cost) == approx((success, cost))
+            assert [(at, x.name) for at, x in walk(built)] == [(at, x.name) for at, x in walk(together)]
+            if first not in scales:  # A scale that was taken does not reach what is set or brought later.
+                assert rb.evaluate(built).success == approx(rb.evaluate(together).success)
+
+
+@pytest.mark.parametrize(
+    "change", [{"blocks": "a", "replace": [CODE]}, {"blocks": ["a", "b"], "replace": []}]
+)
+def test_an_option_that_is_left_never_copies_or_renames_a_step(change):
+    steps = [rb.Model(name, p=0.9, repeat=3) for name in "abcd"]
+    staged = rb.Option("Staged", changes=[{"blocks": [*"abcd"], "wrap": check("g"), "stages": 6}])
+    built = rb.with_options(
+        rb.Workflow(steps=steps, options=[staged, rb.Option("o", changes=[change])]), "Staged"
+    )
+    measured = rewrite(built, lambda _, x: x.replace(p="5/10") if x.name == "d" else x)
+    assert [x.p.counts for _, x in walk(rb.with_options(measured, "o")) if x.name == "d"] == [(5, 10)]
 
 
 def test_an_option_outlives_a_check_inside_its_run_and_stays_relative():

@@ -33,17 +33,22 @@ def test_it_surely_passes_just_where_the_range_is_over_the_target():
 
 
 def test_a_model_that_is_guessed_never_to_fail_is_not_sure():
-    hopeful = planned(rb.Model("Read", p=1))
+    hopeful = planned(rb.Model("Read", p=1), target=0.97)
     assert (hopeful.candidate.surely, "guess of 100%" in repr(hopeful)) == (False, True)
+    assert planned(rb.Model("Read", p=1), target=0.9).candidate.surely
+    steps = rb.Model("Read", p="600/1000"), rb.Approval("Boss", catch=1), rb.Code("Pay", irreversible=True)
+    signed = planned(*steps, target=0.5, limits={"wrong_action": 0.001})
+    assert [each.name for each in signed.candidate.standing.to_confirm] == ["Boss"]
     assert planned(rb.Model("Read", p="500/500"), rb.Code("Post")).candidate.surely
 
 
 def test_a_what_if_is_told_before_and_after_it_is_adopted_until_it_is_measured():
     magic = rb.Option("Magic", changes=[{"blocks": "Read", "scale": {"failures": 0.05}}])
     before = planned(rb.Model("Read", p="880/1000"), options=[magic])
-    told = "It rests on a what-if, which may not be possible: “Read” at 99.4% (today 880/1000)."
+    told = "It rests on a what-if, which may not be possible: “Read” at 99.4% (up from 880/1000)."
     assert told in before.doubts
     assert told in rb.plan(before.workflow).doubts
+    assert "1 what-if" in rb.evaluate(before.workflow).verdict
     assert not any("what-if" in x for x in planned(before.workflow.steps[0].replace(p="994/1000")).doubts)
 
 
@@ -68,6 +73,10 @@ def test_a_plan_that_rests_on_fresh_retries_is_not_sure():
 def test_a_plan_that_rests_on_requirements_is_not_sure():
     required = rb.allocate(rb.Workflow(steps=[rb.Model("Read", p=0.8)], target=0.99))
     assert not rb.plan(required.replace(target=0.5)).candidate.surely
+    tuned = rb.Option("Tuned", changes=[{"kind": "model", "scale": {"failures": 0.5}}])
+    assert not rb.plan(
+        rb.with_options(required.replace(target=0.5, options=[tuned]), "Tuned")
+    ).candidate.surely
 
 
 def test_a_limit_has_its_own_worse_end():

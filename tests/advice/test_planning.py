@@ -183,6 +183,32 @@ def test_any_edit_can_be_kept_as_an_option(seed):
         assert rb.with_options(kept, "Kept").steps == after.steps
 
 
+def _shared(first, second):
+    return rb.Branch(
+        "fork", paths=[rb.Path("x", share=first, steps=[A]), rb.Path("y", share=second, steps=[])]
+    )
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ([A, B, C], [B, C, A]),
+        ([A, B, C], [B, C, A.replace(cost=7)]),
+        ([rb.Gate("g", catch=0.8, steps=[B, C]), A], [rb.Gate("g", catch=0.8, steps=[B, A, C])]),
+        ([rb.Gate("g", catch=0.8, steps=[A, B])], [A, B]),
+        ([A, B], [rb.ForEach("each", items=3, steps=[A]), B]),
+        ([_shared(0.5, 0.5)], [_shared(0.2, 0.8)]),
+    ],
+)
+def test_a_step_that_an_option_only_moves_has_what_is_measured_of_it_later(before, after):
+    def measured(flow):
+        return rewrite(flow, lambda _, x: x.replace(name="z", p="6/10") if x.name == "a" else x)
+
+    before, after = rb.Workflow(steps=before), rb.Workflow(steps=after)
+    kept = reopened(before.replace(options=[option_between(before, after, "Kept")]), "a.yaml")
+    assert rb.with_options(following_rename(measured(kept), "a", "z"), "Kept").steps == measured(after).steps
+
+
 def test_edits_become_the_smallest_changes():
     after = [rb.Gate("check", catch=0.8, steps=[A.replace(p=0.95), B])]
     option = option_between(rb.Workflow(steps=[A, B, C]), rb.Workflow(steps=after), "o")

@@ -267,6 +267,14 @@ def test_a_report_made_after_adopting_names_what_is_signed_for_and_its_price():
     assert "Today" not in report.text and '"today"' not in report.packed
 
 
+def test_it_says_which_bad_outcomes_its_losses_leave_out():
+    flow = rb.Workflow(steps=[rb.Model("Read", p=0.9, loud=0.5)], outcome_costs={"escalated": 10})
+    assert "No price is given for “Wrong, unnoticed”" in Report(flow).first_page
+    assert (
+        "No price" not in Report(flow.replace(outcome_costs={"escalated": 1, "silent_failure": 5})).first_page
+    )
+
+
 def test_it_carries_only_what_its_page_shows(tmp_path):
     rb.save(
         PAYMENTS.replace(steps=[*PAYMENTS.steps, rb.Code("Log", note="long " * 300 + "tail")]),

@@ -200,3 +200,15 @@ def test_a_block_cannot_take_a_name_that_would_change_what_an_option_picks():
     do(designer, "set", "block", "name", "Scan")
     assert designer.workflow.options[1].changes[0].blocks == ("Scan",)
     assert "could not tell them apart" not in shown(designer)
+
+
+def test_deleting_a_block_asks_whether_an_option_that_was_taken_goes_with_it():
+    designer = designing()
+    do(designer, "tick", 3)
+    do(designer, "build")
+    open_tab(designer, "design")
+    assert "No longer taken" not in shown(designer)
+    do(designer, "select", [0, 2])
+    do(designer, "delete")
+    do(designer, *next(each for each in buttons(designer, "set") if each[2] == "adopted"))
+    assert designer.workflow.adopted == ()

@@ -4,12 +4,14 @@ They are made in their own order on a copy of the design. What they did is then 
 blocks, so that it no longer depends on names, or on what any other option does.
 """
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reliabudget.design.blocks.base import Block, Blocks
 from reliabudget.design.blocks.changing import OwnedChange, adjusted
-from reliabudget.design.blocks.options import ADJUSTING, Option
+from reliabudget.design.blocks.forks import Lane, Path
+from reliabudget.design.blocks.options import ADJUSTING, Change, Option
 from reliabudget.design.errors import InputError, quoted
 
 
@@ -196,10 +198,42 @@ def _waits(option: Option, number: int) -> bool:
     return len(moves_blocks) == 1 and not any(each.blocks for each in later)
 
 
+def blocks_among(spots: Sequence[Spot], with_replaced: bool = True) -> Iterator[Block]:
+    for spot in spots:
+        if with_replaced or all(mark.action != "replace" for mark in spot.marks):
+            yield spot.block
+            for group in spot.groups:
+                yield from blocks_among(group, with_replaced)
+
+
+def _as_they_are(value: Any, kept: Mapping[str, Block]) -> Any:
+    """What a change brings or sets, with the design's own block wherever it has a copy of one that is `kept`."""
+    if isinstance(value, tuple):
+        return tuple(_as_they_are(each, kept) for each in value)
+    if isinstance(value, Mapping):
+        return {key: _as_they_are(each, kept) for key, each in value.items()}
+    if isinstance(value, Path | Lane):
+        return value.replace(steps=_as_they_are(value.steps, kept))
+    if not isinstance(value, Block):
+        return value
+    own = kept.get(value.name, value)
+    fits = len(own.groups) == len(value.groups)
+    return (own if fits else value).with_groups(_as_they_are(value.groups, kept))
+
+
+def _with_kept_blocks(option: Option, design: list[Spot]) -> Sequence[Change]:
+    if not option.keeps:
+        return option.changes
+    kept = {block.name: block for block in blocks_among(design) if block.name in option.keeps}
+    if missing := [name for name in option.keeps if name not in kept]:
+        raise InputError(f"option {quoted(option.name)}: no block is called {quoted(missing[0])}.")
+    return [x.changed(**{x.action: _as_they_are(getattr(x, x.action), kept)}) for x in option.changes]
+
+
 def aim(option: Option, design: list[Spot]) -> list[OwnedChange]:
     """Notes an option's changes on a design's blocks, and gives back those that wait for the final blocks."""
     spots, waiting = [spot.copy() for spot in design], []
-    for number, change in enumerate(option.changes):
+    for number, change in enumerate(_with_kept_blocks(option, design)):
         owned, waits = OwnedChange(option.name, number, change), _waits(option, number)
         try:
             spots = _Aim(owned, waits).made(spots)

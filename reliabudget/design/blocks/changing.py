@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from reliabudget.design.blocks.base import Block, Blocks
 from reliabudget.design.blocks.options import ADJUSTING, SCALED, Change
 from reliabudget.design.errors import InputError, quoted
-from reliabudget.design.estimate import WHAT_IF
+from reliabudget.design.estimate import REQUIREMENT, WHAT_IF
 from reliabudget.design.record import specs
 from reliabudget.design.values import written
 
@@ -54,6 +54,10 @@ def _moved(block: Block, name: str, amount: float) -> Any:
         return value * amount
     if amount == 1:
         return value
+    if (
+        value.basis == REQUIREMENT
+    ):  # What starts from a number that is yet to be reached is yet to be reached.
+        return value.with_failures(amount, value.origin).recorded(REQUIREMENT)
     if amount < 1 and value.failures:
         return value.with_failures(amount, value.origin if value.is_what_if else WHAT_IF + written(value))
     return value.with_failures(amount, f"was {written(value)}" if value.has_doubt or value.has_record else "")

@@ -1,10 +1,10 @@
 """A design's blocks with several options taken, in a way that does not depend on the order they are written in."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from operator import is_
 from typing import NamedTuple
 
-from reliabudget.design.blocks.aiming import Mark, Spot, aim, spots_of
+from reliabudget.design.blocks.aiming import Mark, Spot, aim, blocks_among, spots_of
 from reliabudget.design.blocks.base import Block, Blocks
 from reliabudget.design.blocks.changing import OwnedChange, adjusted, wrapped
 from reliabudget.design.blocks.options import ADJUSTING, Option
@@ -54,7 +54,8 @@ class Combiner:
 
     def replaced(self) -> set[str]:
         """The names of the design's blocks that give way to others, with every option taken."""
-        return {*_names(self._spots, with_replaced=True)} - {*_names(self._spots, with_replaced=False)}
+        standing = {block.name for block in blocks_among(self._spots, with_replaced=False)}
+        return {block.name for block in blocks_among(self._spots)} - standing
 
     def _list(self, spots: Sequence[Spot], taken: _Taken, category: str) -> Blocks:
         lists = [_Open(None, len(spots) + 1, category, [])]
@@ -152,14 +153,6 @@ class Combiner:
                 *map(self._reach_of, inside),
             )
         return self._reach[spot]
-
-
-def _names(spots: Sequence[Spot], with_replaced: bool) -> Iterator[str]:
-    for spot in spots:
-        if with_replaced or all(mark.action != "replace" for mark in spot.marks):
-            yield spot.block.name
-            for group in spot.groups:
-                yield from _names(group, with_replaced)
 
 
 def _is_same(first: Blocks, second: Blocks) -> bool:

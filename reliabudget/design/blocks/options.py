@@ -195,6 +195,12 @@ class Option(Record):
     shelved: bool = spec(
         Flag(), "Shelved", "Set on saving, where edits have left it without its blocks.", default=False
     )
+    keeps: Given[tuple[str, ...], str | Iterable[str]] = spec(
+        NAMES,
+        "Keeps",
+        "Blocks that its changes only carry along. They have the design's numbers, not those written here.",
+        default=(),
+    )
     changes: Given[tuple[Change, ...], Iterable[Change | Mapping[str, Any]]] = spec(
         ListOf(Change), "Changes", "What it does to the design, in order."
     )

@@ -27,6 +27,7 @@ class DecisionTable:
     def __init__(self, found: Plan) -> None:
         self._flow, self._currency = found.design, found.design.currency
         self.runs, self.period, self._unit = found.design.runs_per_month or 1, "a month", "hours"
+        self._bad_outcomes = [key for key in OUTCOMES[1:] if any(x.figures[key] for x in found.combinations)]
         time = METRICS["human_hours"]
         if not found.design.runs_per_month:
             self.period, self._unit = "a run", "seconds"
@@ -96,4 +97,8 @@ class DecisionTable:
         """Those that the losses rest on."""
         costs = self._flow.outcome_costs
         prices = [f"“{entry_label(key)}” {amount(x, self._currency)}" for key, x in costs.items() if x]
-        return f"The losses rest on these assumed prices for one run: {listed(prices)}." if prices else ""
+        if not prices:
+            return ""
+        free = listed([f"“{entry_label(key)}”" for key in self._bad_outcomes if not costs.get(key)])
+        rests = f"The losses rest on these assumed prices for one run: {listed(prices)}."
+        return f"{rests} No price is given for {free}, so the losses leave that out." if free else rests

@@ -101,10 +101,11 @@ class NewOptions(Section):
         before, now = self.workspace.editor.past[place].flow, self.workspace.flow
         option, earlier = option_between(before, now, "My edits"), {x.name: x for x in before.options}
         back = now.replace(steps=before.steps)
-        options = [
-            x.replace(changes=earlier[x.name].changes) if x.name in earlier and back.problem_with(x) else x
-            for x in now.options
-        ]
+        options = []
+        for each in now.options:
+            if each.name in earlier and back.problem_with(each):
+                each = each.replace(changes=earlier[each.name].changes, keeps=earlier[each.name].keeps)
+            options.append(each)
         kept = with_new_option(back.replace(options=options), option)
         self.workspace.editor.commit(kept)
         self.way = ""
