@@ -63,7 +63,7 @@ def _restated(option: Option, flow: Workflow, others: Sequence[Option]) -> list[
     if after.steps == before.steps:
         return [*first, *filter(_adjusts, rest)]
     anew = option_between(before, after, option.name)
-    if anew.keeps or any(map(_adjusts, anew.changes)):  # It would rebuild what the others made.
+    if anew.moves or any(map(_adjusts, anew.changes)):  # It would rebuild what the others made.
         return [*first, *rest]
     return [*first, *anew.changes, *filter(_adjusts, rest)]
 
@@ -93,6 +93,8 @@ def with_options(flow: Workflow, *names: str) -> Workflow:
     0.9
     """
     taken = chosen(flow, names)
+    if problem := next(filter(None, map(flow.problem_with, taken)), None):
+        raise InputError(problem)
     built = adopting(flow, taken, taken, blocks_with(flow, *taken))
     return built.replace(
         options=[x for x in built.options if x.shelved or not (taken and built.problem_with(x))]

@@ -32,13 +32,15 @@ def option_between(before: Workflow, after: Workflow, name: str, changes: Sequen
 
 
 def _found_between(before: Workflow, after: Workflow, name: str) -> Option:
-    """A block that is only moved or regrouped is kept, so that it has whatever is measured of it later."""
+    """A block that is moved or regrouped is named as such, so that it has whatever is measured of it later."""
     changes = [*dict.fromkeys(_between(before.steps, after.steps))]
     was, now = (Counter((x.name, x.kind) for _, x in walk(flow)) for flow in (before, after))
     brought = (block for change in changes for _, block in walk(Workflow(steps=_carried(change))))
-    keeps = [x.name for x in brought if now[x.name, x.kind] <= was[x.name, x.kind]]
-    option = Option(name, keeps=[*dict.fromkeys(keeps)], changes=changes)
-    if not keeps or before.problem_with(option):
+    moves = [x.name for x in brought if now[x.name, x.kind] <= was[x.name, x.kind]]
+    if moves:
+        moves += sorted({each for each, _ in was} - {each for each, _ in now})
+    option = Option(name, moves=[*dict.fromkeys(moves)], changes=changes)
+    if not moves or before.problem_with(option):
         return option
     edits = _between(Combiner(before.steps, [option]).blocks([name]), after.steps)
     return option.replace(changes=[*changes, *dict.fromkeys(edits)])

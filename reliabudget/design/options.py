@@ -35,7 +35,7 @@ def chosen(flow: Workflow, names: Collection[str]) -> list[Option]:
 
 
 def _renamed(value: Any, old: str, new: str) -> Any:
-    """Any part of an option, with a block's name changed wherever it picks, keeps or brings one of that name."""
+    """Any part of an option, with a block's name changed wherever it picks, moves or brings one of that name."""
     if isinstance(value, tuple):
         return tuple(new if each == old else _renamed(each, old, new) for each in value)
     if isinstance(value, Mapping):

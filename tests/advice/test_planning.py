@@ -209,6 +209,15 @@ def test_a_step_that_an_option_only_moves_has_what_is_measured_of_it_later(befor
     assert rb.with_options(following_rename(measured(kept), "a", "z"), "Kept").steps == measured(after).steps
 
 
+def test_an_option_that_moves_steps_never_loses_one_that_was_added_among_them():
+    gate = rb.Gate("g", catch=0.8, steps=[A, B])
+    before = rb.Workflow(steps=[gate])
+    flow = before.replace(options=[option_between(before, rb.Workflow(steps=[A]), "Bare")])
+    assert rb.with_options(flow, "Bare").steps == (A,)
+    with pytest.raises(rb.InputError, match='"c" is new'):
+        rb.with_options(flow.replace(steps=[gate.replace(steps=[A, B, C])]), "Bare")
+
+
 def test_edits_become_the_smallest_changes():
     after = [rb.Gate("check", catch=0.8, steps=[A.replace(p=0.95), B])]
     option = option_between(rb.Workflow(steps=[A, B, C]), rb.Workflow(steps=after), "o")

@@ -222,10 +222,10 @@ def _as_they_are(value: Any, kept: Mapping[str, Block]) -> Any:
 
 
 def _with_kept_blocks(option: Option, design: list[Spot]) -> Sequence[Change]:
-    if not option.keeps:
+    if not option.moves:
         return option.changes
-    kept = {block.name: block for block in blocks_among(design) if block.name in option.keeps}
-    if missing := [name for name in option.keeps if name not in kept]:
+    kept = {block.name: block for block in blocks_among(design) if block.name in option.moves}
+    if missing := [name for name in option.moves if name not in kept]:
         raise InputError(f"option {quoted(option.name)}: no block is called {quoted(missing[0])}.")
     return [x.changed(**{x.action: _as_they_are(getattr(x, x.action), kept)}) for x in option.changes]
 

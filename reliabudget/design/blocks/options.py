@@ -195,10 +195,10 @@ class Option(Record):
     shelved: bool = spec(
         Flag(), "Shelved", "Set on saving, where edits have left it without its blocks.", default=False
     )
-    keeps: Given[tuple[str, ...], str | Iterable[str]] = spec(
+    moves: Given[tuple[str, ...], str | Iterable[str]] = spec(
         NAMES,
-        "Keeps",
-        "Blocks that its changes only carry along. They have the design's numbers, not those written here.",
+        "Moves",
+        "The design's blocks that it moves or takes out. Its copies of them have the design's numbers.",
         default=(),
     )
     changes: Given[tuple[Change, ...], Iterable[Change | Mapping[str, Any]]] = spec(

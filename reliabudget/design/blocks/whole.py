@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, SupportsFloat, TypeAlias
 
+from reliabudget.design.blocks.aiming import blocks_among, spots_of
 from reliabudget.design.blocks.base import CHANCE, OWN_CHANCE, AChance, Block, Blocks, ListOf, Node, Steps
 from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.blocks.options import NAMES, Option
@@ -123,10 +124,15 @@ class Workflow(Node):
         except InputError as error:
             return str(error)
         try:
-            self.replace(steps=combiner.blocks([option.name]))
+            built = self.replace(steps=combiner.blocks([option.name]))
         except InputError as error:
             return f"option {quoted(option.name)}: {error}"
+        if option.moves and (lost := self._names() - built._names() - {*option.moves}):
+            return f"option {quoted(option.name)}: {quoted(min(lost))} is new among the blocks that it moves."
         return ""
+
+    def _names(self) -> set[str]:
+        return {block.name for block in blocks_among(spots_of(self.steps))}
 
     def with_stale_options_shelved(self) -> Self:
         return self.replace(

@@ -80,7 +80,7 @@ def _told(option: Option, currency: str) -> Iterator[str]:
     for change in option.changes:
         yield f"{described(change)}."
         for _, block in walk(Workflow(steps=change.brings)):
-            if block.name not in option.keeps and (numbers := _numbers(block, currency)):
+            if block.name not in option.moves and (numbers := _numbers(block, currency)):
                 yield f"{named(block.name)}. {numbers}."
 
 

@@ -106,7 +106,7 @@ class OptionForms:
             for places in _alike(option)[:_MOST_CHANGES]:
                 change, forms = option.changes[places[0]], []
                 for part, (record, keys) in enumerate(_numbers(change, blocks)):
-                    if record.name in option.keeps and change.brings:  # Its numbers are the design's.
+                    if record.name in option.moves and change.brings:  # Its numbers are the design's.
                         continue
                     save = partial(self._save_numbers, opened, places, part, record, keys)
                     forms.append((form(f"change {opened} {places[0]} {part}", record, save), keys))

@@ -104,7 +104,7 @@ class NewOptions(Section):
         options = []
         for each in now.options:
             if each.name in earlier and back.problem_with(each):
-                each = each.replace(changes=earlier[each.name].changes, keeps=earlier[each.name].keeps)
+                each = each.replace(changes=earlier[each.name].changes, moves=earlier[each.name].moves)
             options.append(each)
         kept = with_new_option(back.replace(options=options), option)
         self.workspace.editor.commit(kept)
