@@ -212,3 +212,5 @@ def test_deleting_a_block_asks_whether_an_option_that_was_taken_goes_with_it():
     do(designer, "delete")
     do(designer, *next(each for each in buttons(designer, "set") if each[2] == "adopted"))
     assert designer.workflow.adopted == ()
+    do(designer, *buttons(designer, "prices_settled")[0])
+    assert "removed block" not in shown(designer)

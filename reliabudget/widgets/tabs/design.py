@@ -140,6 +140,9 @@ class Steps(Section):
         with self._saying_what_went():
             self.editor.delete()
 
+    def on_prices_settled(self) -> None:
+        self.editor.state = self.editor.state._replace(has_lost_priced_blocks=False)
+
     def on_switch(self, address: list[int], kind: str) -> None:
         self.on_select(address)
         if isinstance(was := self.editor.block, Step) and kind != was.kind:
