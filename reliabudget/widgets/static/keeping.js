@@ -226,8 +226,9 @@ class KernelWatch extends EventTarget {
     super();
     this.kernel = kernel;
     kernel.statusChanged.connect((_, status) => ENDINGS.includes(status) && this.#turn("ended"));
-    // A restart that this page was not told of shows when another process answers.
+    // A restart that this page was not told of shows when the kernel says goodbye, or when another process answers.
     kernel.iopubMessage.connect((_, { header, parent_header }) => {
+      if (header.msg_type === "shutdown_reply") this.#turn("ended");
       if (parent_header?.msg_id && header.session !== (this.process ??= header.session)) this.#turn("ended");
     });
     this.#watch();
