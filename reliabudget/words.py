@@ -78,6 +78,12 @@ def amount(value: float, currency: str = "") -> str:
     return ("−" if value < 0 else "") + with_currency(digits, currency)
 
 
+def exact_amount(value: float, currency: str = "") -> str:
+    """A price with every digit that it was given: $0.50, $0.7525, or 1,050 EUR."""
+    digits = f"{value:,.12g}"
+    return with_currency(f"{digits}0" if currency and re.search(r"\.\d$", digits) else digits, currency)
+
+
 def signed_amount(value: float, currency: str = "") -> str:
     """A change in money."""
     if abs(value) < 0.001:
@@ -126,7 +132,11 @@ def named(name: str, longest: int = 60) -> str:
     return f"“{short(name, longest).replace('“', '‘').replace('”', '’')}”"
 
 
+def few(parts: Sequence[str], most: int = 3) -> str:
+    """The first parts, and how many more there are."""
+    rest = [f"{len(parts) - most:,} more"] if len(parts) > most else []
+    return listed([*parts[:most], *rest])
+
+
 def few_names(names: Sequence[str], most: int = 3) -> str:
-    """The first names, and how many more there are."""
-    rest = [f"{len(names) - most:,} more"] if len(names) > most else []
-    return listed([*map(named, names[:most]), *rest])
+    return few([*map(named, names)], most)

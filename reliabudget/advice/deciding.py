@@ -21,7 +21,7 @@ from reliabudget.design.blocks import REQUIREMENT, TYPICAL, Workflow
 from reliabudget.design.edits import walk
 from reliabudget.design.estimate import WHAT_IF
 from reliabudget.model.exits import Array, Indices
-from reliabudget.words import listed, named, percent
+from reliabudget.words import few, listed, named, percent
 
 ENDS = ("low", "stated", "high")
 REPEATED = {"systematic": "failures that a retry repeats", "same_verdict": "verdicts that never change"}
@@ -75,9 +75,7 @@ def what_ifs(flow: Workflow) -> str:
         for x in numbers
     )
     supposed = [*dict.fromkeys(told)]
-    if len(supposed) > _MOST_TO_CONFIRM:
-        supposed[_MOST_TO_CONFIRM:] = [f"{len(supposed) - _MOST_TO_CONFIRM:,} more"]
-    return f"It rests on a what-if, which may not be possible: {listed(supposed)}." if supposed else ""
+    return f"It rests on a what-if, which may not be possible: {few(supposed)}." if supposed else ""
 
 
 def ends_of(number: Input | None) -> tuple[float, float, float] | None:

@@ -13,7 +13,6 @@ from reliabudget.advice.variants import NOISE, RUNS_WON, TOTAL_COST, Variant
 from reliabudget.analysis.inputs import Input
 from reliabudget.analysis.metrics import SUCCESS, Metric
 from reliabudget.analysis.varying import figures_at
-from reliabudget.design.adopting import blocks_with
 from reliabudget.design.blocks import (
     MOST_BLOCKS,
     MOST_NESTING,
@@ -28,7 +27,7 @@ from reliabudget.design.blocks.base import routes_in
 from reliabudget.design.differences import option_between
 from reliabudget.design.edits import Address, N, copies, siblings, walk
 from reliabudget.design.errors import InputError
-from reliabudget.design.options import merged
+from reliabudget.design.options import blocks_with, merged
 from reliabudget.model.paths import MOST_ROUTES
 from reliabudget.words import few_names, named, percent, points, signed_amount
 

@@ -13,9 +13,18 @@ import numpy as np
 from reliabudget.advice.catalogue import Assumptions
 from reliabudget.advice.fixes import Edit, Fix, Remedy
 from reliabudget.advice.variants import evaluated
-from reliabudget.design.adopting import blocks_with
 from reliabudget.design.arguments import guarded
-from reliabudget.design.blocks import MOST_BLOCKS, MOST_NESTING, Block, Blocks, Gate, Workflow, routes_in
+from reliabudget.design.blocks import (
+    MOST_BLOCKS,
+    MOST_NESTING,
+    Block,
+    Blocks,
+    Gate,
+    Option,
+    Workflow,
+    routes_in,
+)
+from reliabudget.design.options import blocks_with
 from reliabudget.design.values import Count, argument
 from reliabudget.model.evaluator import Evaluation
 from reliabudget.model.exits import Array, Exits, ends_right, fails, nothing, spend, stack, take, then
@@ -39,12 +48,10 @@ class GatePlan(Fix):
     It takes any option that gives the very same gates, with its price.
     """
 
-    def __init__(self, flow: Workflow, gates: int, steps: Blocks, assumes: str) -> None:
+    def __init__(self, flow: Workflow, gates: int, steps: Blocks, assumes: str, taken: list[Option]) -> None:
         remedy = Remedy("gates", "Gates", f"Add {plural(gates, 'gate')}")
         super().__init__(flow, [Edit(remedy, assumes, (0, 0), flow.steps, steps)])
-        self.gates, self.steps = gates, steps
-        usable = (option for option in flow.options if gates and not flow.problem_with(option))
-        self.taken = [option for option in usable if blocks_with(flow, option) == steps][:1]
+        self.gates, self.steps, self.taken = gates, steps, taken
 
     @property
     def title(self) -> str:
@@ -179,9 +186,13 @@ def gate_plans(
     assumed = Assumptions(
         catch=gate.catch, retries=gate.retries, false_alarm=gate.false_alarm, check_cost=gate.cost
     )
-    placings = enumerate(_placements(flow, argument("count", count, Count(0, 10_000)), gate))
+    built = [(blocks_with(flow, option), option) for option in flow.options if not flow.problem_with(option)]
+    tried = []
+    for gates, steps in enumerate(_placements(flow, argument("count", count, Count(0, 10_000)), gate)):
+        same = [option for blocks, option in built if gates and blocks == steps]
+        tried.append(GatePlan(flow, gates, steps, assumed.of_a_gate(flow.currency), same[:1]))
     plans: list[GatePlan] = []
-    for plan in evaluated(GatePlan(flow, *each, assumed.of_a_gate(flow.currency)) for each in placings):
+    for plan in evaluated(tried):
         if not plans or plan.success >= plans[-1].success:
             plans.append(plan)
     return plans

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from reliabudget.advice.deciding import Candidate
 from reliabudget.advice.variants import TOTAL_COST, Combination, Names, evaluated, ranked
 from reliabudget.analysis.metrics import human_hours
-from reliabudget.design.adopting import blocks_with, with_options
+from reliabudget.design.adopting import with_options
 from reliabudget.design.arguments import guarded
 from reliabudget.design.blocks import OUTCOMES, Option, Workflow
 from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.errors import InputError
-from reliabudget.design.options import chosen, group_of
+from reliabudget.design.options import blocks_with, chosen, group_of
 from reliabudget.progress import progress_of
 from reliabudget.summary import Summarised
 from reliabudget.words import amount, percent, plural

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reliabudget.analysis.budget import Ledger, Line, allowance, ledger, shared_spend
+from reliabudget.analysis.budget import Ledger, Line, allowance, ledger, shared_spend, with_copies_as_one
 from reliabudget.analysis.compounding import TypicalStep, typical_step
 from reliabudget.analysis.limits import Requirement, requirements
 from reliabudget.analysis.money import Money, money
@@ -32,6 +32,11 @@ class Assessment:
     def lines(self) -> list[Line]:
         blocks, _, spends, owns, gains = self.ledger
         return list(map(Line, numbering(self.workflow), blocks, spends, owns, gains))
+
+    @cached_property
+    def spenders(self) -> list[Line]:
+        """The same, with a block that stands on several paths as one."""
+        return with_copies_as_one(self.workflow, self.lines)
 
     @cached_property
     def spend(self) -> float:

@@ -1,12 +1,10 @@
 """A record's fields in words."""
 
-import re
-
 from reliabudget.analysis.metrics import METRICS
 from reliabudget.design.blocks import KINDS, Block, ListOf
 from reliabudget.design.record import Record, specs
 from reliabudget.design.values import ValueType, written
-from reliabudget.words import with_currency
+from reliabudget.words import exact_amount
 
 
 def entry_label(key: str) -> str:
@@ -24,10 +22,12 @@ def settings(record: Record, defaults: bool = True, currency: str = "") -> dict[
     """A record's numbers and choices by label. Without `defaults`, only those that are stated or always matter."""
 
     def shown_as(key: str, value: object, holds: ValueType | None = None) -> str:
-        if not (key.endswith(("cost", "costs")) and isinstance(value, int | float)):
-            return written(value, holds)
-        digits = f"{value:,.12g}"
-        return with_currency(f"{digits}0" if currency and re.search(r"\.\d$", digits) else digits, currency)
+        is_money = key.endswith(("cost", "costs"))
+        return (
+            exact_amount(value, currency)
+            if is_money and isinstance(value, int | float)
+            else written(value, holds)
+        )
 
     found: dict[str, str] = {}
     shown = {*record.stated(), "p", "target", "retries", "correlation"}

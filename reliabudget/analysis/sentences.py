@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 
 from reliabudget.analysis.assessment import Assessment
-from reliabudget.analysis.budget import Line, allowance, with_copies_as_one
+from reliabudget.analysis.budget import Line, allowance
 from reliabudget.analysis.inputs import Input, defaults_that_matter, inputs, with_copies
 from reliabudget.analysis.limits import Requirement
 from reliabudget.analysis.metrics import METRICS, harm
@@ -119,7 +119,7 @@ def sentences(
     return (
         out_of_runs(shown, mark) + skips,
         standing([goal._replace(value=shown["success"]), *limits], is_promised(flow)),
-        spending(flow, with_copies_as_one(flow, assessed.lines), assessed.spend),
+        spending(flow, assessed.spenders, assessed.spend),
     )
 
 

@@ -11,11 +11,7 @@ from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.blocks.options import ADJUSTING
 from reliabudget.design.differences import option_between
 from reliabudget.design.errors import InputError
-from reliabudget.design.options import chosen, group_of
-
-
-def blocks_with(flow: Workflow, *options: Option) -> Blocks:
-    return Combiner(flow.steps, options).blocks(option.name for option in options)
+from reliabudget.design.options import blocks_with, chosen, group_of
 
 
 def adopting(flow: Workflow, taken: Sequence[Option], made_by: Sequence[Option], steps: Blocks) -> Workflow:
@@ -54,8 +50,10 @@ def _placing(option: Option) -> Option:
 def _restated(option: Option, flow: Workflow, others: Sequence[Option]) -> list[Change]:
     """Its changes, aimed so that they land where they would have beside the others. No number in them changes."""
     placing, placed = _placing(option), [*map(_placing, others)]
-    before, after = (flow.replace(steps=blocks_with(flow, *each)) for each in (placed, [*placed, placing]))
-    replaced, leading = Combiner(flow.steps, placed).replaced(), len([*takewhile(_adjusts, option.changes)])
+    without = Combiner(flow.steps, placed)
+    before = flow.replace(steps=without.blocks(each.name for each in placed))
+    after = flow.replace(steps=blocks_with(flow, *placed, placing))
+    replaced, leading = without.replaced(), len([*takewhile(_adjusts, option.changes)])
     first = [x for change in option.changes[:leading] for x in _what_stands(change, replaced, before)]
     rest = [x for change in option.changes[leading:] for x in _what_stands(change, replaced, after)]
     if not before.problem_with(placing) and blocks_with(before, placing) == after.steps:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from reliabudget.design.blocks import Block, Blocks, Change, Checker, Option, Workflow
-from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError
 from reliabudget.design.matching import match
+from reliabudget.design.options import blocks_with
 from reliabudget.design.record import specs
 
 
@@ -23,7 +23,7 @@ def option_between(before: Workflow, after: Workflow, name: str, changes: Sequen
     if not before.steps:
         raise InputError("An option changes blocks that are there. Add the first steps to the design itself.")
     option = Option(name, changes=changes) if changes else _found_between(before, after, name)
-    if before.problem_with(option) or Combiner(before.steps, [option]).blocks([name]) != after.steps:
+    if before.problem_with(option) or blocks_with(before, option) != after.steps:
         raise InputError(
             "An option picks blocks by name, and here one name stands for several that do not all change alike. "
             "Give them different names first."
@@ -42,7 +42,7 @@ def _found_between(before: Workflow, after: Workflow, name: str) -> Option:
     option = Option(name, moves=[*dict.fromkeys(moves)], changes=changes)
     if not moves or before.problem_with(option):
         return option
-    edits = _between(Combiner(before.steps, [option]).blocks([name]), after.steps)
+    edits = _between(blocks_with(before, option), after.steps)
     return option.replace(changes=[*changes, *dict.fromkeys(edits)])
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from reliabudget.design.blocks import KINDS, Block, Change, Option, Workflow
+from reliabudget.design.blocks import KINDS, Block, Blocks, Change, Option, Workflow
+from reliabudget.design.blocks.combining import Combiner
 from reliabudget.design.blocks.options import ADJUSTING
 from reliabudget.design.edits import walk
 from reliabudget.design.errors import InputError, nearest, quoted
@@ -32,6 +33,10 @@ def chosen(flow: Workflow, names: Collection[str]) -> list[Option]:
                 "Take one."
             )
     return taken
+
+
+def blocks_with(flow: Workflow, *options: Option) -> Blocks:
+    return Combiner(flow.steps, options).blocks(option.name for option in options)
 
 
 def _renamed(value: Any, old: str, new: str) -> Any:

@@ -97,16 +97,13 @@ class Inspector:
         record = form.record
         if isinstance(record, Workflow):
             self.editor.replace_design(record, gesture)
-        elif isinstance(record, Block) and (
-            option := confused_by_rename(self.editor.flow, before.name, record.name)
-        ):
-            problem = (
-                f"is another block’s name, so the option {named(option.name)} could not tell them apart."
-            )
-            form.refuse("name", record.name, record.error("name", problem))
-            form.record = record = record.replace(name=before.name)
-            self.editor.replace_block(record, gesture, at)
         elif isinstance(record, Block):
+            if option := confused_by_rename(self.editor.flow, before.name, record.name):
+                problem = (
+                    f"is another block’s name, so the option {named(option.name)} could not tell them apart."
+                )
+                form.refuse("name", record.name, record.error("name", problem))
+                form.record = record = record.replace(name=before.name)
             self.editor.replace_block(record, gesture, at)
         elif isinstance(block, Fork):
             try:

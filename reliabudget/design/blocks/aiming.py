@@ -206,34 +206,34 @@ def blocks_among(spots: Sequence[Spot], with_replaced: bool = True) -> Iterator[
                 yield from blocks_among(group, with_replaced)
 
 
-def _as_they_are(value: Any, kept: Mapping[str, Block]) -> Any:
-    """What a change brings or sets, with the design's own block wherever it has a copy of one that is `kept`."""
+def _as_they_are(value: Any, moved: Mapping[str, Block]) -> Any:
+    """What a change brings or sets, with the design's own block wherever it has a copy of one that is `moved`."""
     if isinstance(value, tuple):
-        return tuple(_as_they_are(each, kept) for each in value)
+        return tuple(_as_they_are(each, moved) for each in value)
     if isinstance(value, Mapping):
-        return {key: _as_they_are(each, kept) for key, each in value.items()}
+        return {key: _as_they_are(each, moved) for key, each in value.items()}
     if isinstance(value, Path | Lane):
-        return value.replace(steps=_as_they_are(value.steps, kept))
+        return value.replace(steps=_as_they_are(value.steps, moved))
     if not isinstance(value, Block):
         return value
-    own = kept.get(value.name, value)
+    own = moved.get(value.name, value)
     fits = len(own.groups) == len(value.groups)
-    return (own if fits else value).with_groups(_as_they_are(value.groups, kept))
+    return (own if fits else value).with_groups(_as_they_are(value.groups, moved))
 
 
-def _with_kept_blocks(option: Option, design: list[Spot]) -> Sequence[Change]:
+def _with_moved_blocks(option: Option, design: list[Spot]) -> Sequence[Change]:
     if not option.moves:
         return option.changes
-    kept = {block.name: block for block in blocks_among(design) if block.name in option.moves}
-    if missing := [name for name in option.moves if name not in kept]:
+    moved = {block.name: block for block in blocks_among(design) if block.name in option.moves}
+    if missing := [name for name in option.moves if name not in moved]:
         raise InputError(f"option {quoted(option.name)}: no block is called {quoted(missing[0])}.")
-    return [x.changed(**{x.action: _as_they_are(getattr(x, x.action), kept)}) for x in option.changes]
+    return [x.changed(**{x.action: _as_they_are(getattr(x, x.action), moved)}) for x in option.changes]
 
 
 def aim(option: Option, design: list[Spot]) -> list[OwnedChange]:
     """Notes an option's changes on a design's blocks, and gives back those that wait for the final blocks."""
     spots, waiting = [spot.copy() for spot in design], []
-    for number, change in enumerate(_with_kept_blocks(option, design)):
+    for number, change in enumerate(_with_moved_blocks(option, design)):
         owned, waits = OwnedChange(option.name, number, change), _waits(option, number)
         try:
             spots = _Aim(owned, waits).made(spots)

@@ -54,9 +54,7 @@ def _moved(block: Block, name: str, amount: float) -> Any:
         return value * amount
     if amount == 1:
         return value
-    if (
-        value.basis == REQUIREMENT
-    ):  # What starts from a number that is yet to be reached is yet to be reached.
+    if value.basis == REQUIREMENT:  # It still rests on a number that is yet to be reached.
         return value.with_failures(amount, value.origin).recorded(REQUIREMENT)
     if amount < 1 and value.failures:
         return value.with_failures(amount, value.origin if value.is_what_if else WHAT_IF + written(value))

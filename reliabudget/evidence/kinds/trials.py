@@ -221,13 +221,12 @@ def _by_grade(cells: Cells, pass_mark: float | None, systems: Any) -> pd.DataFra
         return pd.concat(
             rows.assign(grade=int(each), trials=count * repeats) for each, count in parts.items()
         )
+    has_error = cells.read("error", is_error)
+    standing = [Grade.SKIPPED] if _may_mean_finished(cells) else [Grade.SKIPPED, Grade.PASSED]
     columns = []
     for role in cells.all_of("success"):
         grades = cells.grades(role, pass_mark)
-        stands = np.isin(
-            grades, [Grade.SKIPPED] if _may_mean_finished(cells) else [Grade.SKIPPED, Grade.PASSED]
-        )
-        grades[cells.read("error", is_error) & ~stands] = Grade.ERRORED
+        grades[has_error & ~np.isin(grades, standing)] = Grade.ERRORED
         columns.append(rows.assign(grade=grades, trials=repeats, **_policy(cells, grades)))
     return pd.concat(columns)
 

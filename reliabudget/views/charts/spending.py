@@ -8,7 +8,7 @@ from typing import Any
 from reliabudget.advice.allocation import Allowance
 from reliabudget.advice.comparison import Comparison
 from reliabudget.analysis.assessment import Assessment
-from reliabudget.analysis.budget import allowance, biggest_spenders, with_copies_as_one
+from reliabudget.analysis.budget import allowance, biggest_spenders
 from reliabudget.design.blocks import KINDS, Workflow
 from reliabudget.design.edits import Address
 from reliabudget.views.charts import plot
@@ -89,7 +89,7 @@ def spend_plot(result: Assessment, most: int = 6) -> Plot:
         start = end
         if spend:
             legend.append((title, colour, None))
-    top, others, rest = biggest_spenders(with_copies_as_one(result.workflow, result.lines), most)
+    top, others, rest = biggest_spenders(result.spenders, most)
     for rank, line in enumerate(top, 1):
         name = f"{line.block.name} (itself)" if line.block.groups else line.block.name
         bars.append(spender(rank, name, line.own, plot.KIND_COLOURS[line.block.kind], at=line.address))

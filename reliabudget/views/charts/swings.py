@@ -7,17 +7,7 @@ from reliabudget.analysis.sensitivity import COUNTS, OURS, Sensitivity, Swing
 from reliabudget.design.estimate import Ends
 from reliabudget.design.values import written
 from reliabudget.views.charts import plot
-from reliabudget.views.charts.plot import (
-    DASHED,
-    DOTTED,
-    SOLID,
-    Plot,
-    Rows,
-    category,
-    layer,
-    quantity,
-    with_rank,
-)
+from reliabudget.views.charts.plot import DASHED, DOTTED, SOLID, Plot, Rows, category, layer, quantity
 from reliabudget.words import percent, short
 
 _LINE = 34  # The characters that a row's label has room for
@@ -41,7 +31,7 @@ def _label(swing: Swing) -> list[str]:
 
 def _bars(found: Sensitivity, rank: int, swing: Swing) -> Rows:
     each = swing.input
-    row: dict[str, Any] = {"row": with_rank(rank, "\n".join(_label(swing)))}
+    row: dict[str, Any] = {"row": plot.with_rank(rank, "\n".join(_label(swing)))}
     turn = ""
     if swing.break_even is not None:
         turn = f" The break-even is {rounded_to_pass(swing.break_even, swing.passes_above)}."
